@@ -1,0 +1,62 @@
+//! What is believed about a customer from one visit to the next.
+
+use serde::{Deserialize, Serialize};
+
+use super::session::Summary;
+use super::{Belief, Verdict, Why};
+use crate::id::ProductId;
+use crate::percept::{Percept, SessionNews};
+use crate::time::Time;
+
+const MAX_VIEWS: usize = 50;
+
+/// The products that someone has looked at, the latest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Views(Vec<Belief<ProductId>>);
+
+impl Views {
+    pub(super) fn note(&mut self, seen: Belief<ProductId>) -> Verdict {
+        if self.0.iter().any(|known| known.value == seen.value && known.observed_at > seen.observed_at) {
+            return Verdict::Rejected(Why::OlderObservation);
+        }
+        self.0.retain(|known| known.value != seen.value);
+        let position = self.0.partition_point(|known| known.observed_at > seen.observed_at);
+        self.0.insert(position, seen);
+        self.0.truncate(MAX_VIEWS);
+        Verdict::Adopted(Why::NewerObservation)
+    }
+
+    pub fn latest_first(&self) -> &[Belief<ProductId>] {
+        &self.0
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CustomerBeliefs {
+    views: Views,
+    last_visit: Option<Belief<Summary>>,
+}
+
+impl CustomerBeliefs {
+    /// τ.
+    pub fn revise(&mut self, percept: &Percept<SessionNews>, now: Time) -> Verdict {
+        match &percept.content {
+            SessionNews::Viewed { product } => self.views.note(Belief::from_percept(product.clone(), percept, now)),
+            SessionNews::Summarized { summary } => {
+                self.last_visit = Some(Belief::from_percept(summary.clone(), percept, now));
+                Verdict::Adopted(Why::Outcome)
+            }
+            _ => Verdict::Unchanged(Why::NoClaim),
+        }
+    }
+
+    pub fn views(&self) -> &Views {
+        &self.views
+    }
+
+    pub fn last_visit(&self) -> Option<&Belief<Summary>> {
+        self.last_visit.as_ref()
+    }
+}

@@ -1,0 +1,239 @@
+//! What is believed about one product.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+
+use super::Belief;
+use super::sales::Sales;
+use super::tracked::Tracked;
+use crate::id::{Category, IntentionId, ProductId, Sku};
+use crate::money::{Currency, Money};
+use crate::need::Options;
+use crate::time::Time;
+
+/// A product's texts, which anyone may see.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Listing {
+    pub title: String,
+    pub brand: String,
+    pub category: Category,
+    pub description: String,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub attributes: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
+    /// The texts in further languages, by language code.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub translations: BTreeMap<String, Translation>,
+    /// The shop sells it to whoever has its link, and keeps it out of search results.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_hidden: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Translation {
+    pub title: String,
+    pub description: String,
+    pub category: String,
+}
+
+/// The quantities in which a variant is sold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Limits {
+    pub min: u32,
+    pub step: u32,
+    pub max: Option<u32>,
+    /// It stays for sale when the stock runs out.
+    pub sells_without_stock: bool,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { min: 1, step: 1, max: None, sells_without_stock: false }
+    }
+}
+
+impl Limits {
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// A tier price, or the price in another currency, which a discount would cover too.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PricePoint {
+    pub net: Money,
+    /// Net, in the same currency.
+    pub cost: Option<Decimal>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Product {
+    pub(super) id: ProductId,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) shop_id: Option<String>,
+    pub(super) currency: Currency,
+    pub(super) listing: Belief<Arc<Listing>>,
+    pub(super) variants: Vec<Variant>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) rivals: Vec<Rival>,
+    /// The discount whose promotion the shop has confirmed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) promotion: Option<Belief<IntentionId>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variant {
+    pub(super) sku: Sku,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) shop_id: Option<Arc<str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) gtin: Option<smol_str::SmolStr>,
+    pub(super) options: Arc<Options>,
+    pub(super) listed_at: Time,
+    pub(super) vat_percent: Decimal,
+    pub(super) price: Tracked<Money>,
+    pub(super) stock: Tracked<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) cost: Option<Belief<Money>>,
+    #[serde(default, skip_serializing_if = "Limits::is_default")]
+    pub(super) limits: Limits,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) other_prices: Vec<PricePoint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) sales: Option<Box<Sales>>,
+}
+
+/// One competitor's price for one variant or, without `sku`, for the product.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rival {
+    pub(super) name: String,
+    pub(super) sku: Option<Sku>,
+    pub(super) price: Tracked<Money>,
+}
+
+impl Product {
+    pub fn id(&self) -> &ProductId {
+        &self.id
+    }
+
+    pub fn shop_id(&self) -> Option<&str> {
+        self.shop_id.as_deref()
+    }
+
+    pub fn currency(&self) -> Currency {
+        self.currency
+    }
+
+    pub fn listing(&self) -> &Arc<Listing> {
+        &self.listing.value
+    }
+
+    pub fn category(&self) -> &Category {
+        &self.listing.value.category
+    }
+
+    pub fn variants(&self) -> &[Variant] {
+        &self.variants
+    }
+
+    pub fn variant(&self, sku: &str) -> Option<&Variant> {
+        self.variants.iter().find(|variant| variant.sku.as_str() == sku)
+    }
+
+    pub fn rivals(&self) -> &[Rival] {
+        &self.rivals
+    }
+
+    pub fn promotion(&self) -> Option<&IntentionId> {
+        self.promotion.as_ref().map(Belief::value)
+    }
+
+    /// One variant's price or, without `sku`, the lowest of all.
+    pub fn price_of(&self, sku: Option<&Sku>) -> Option<Money> {
+        let meant = self.variants.iter().filter(|variant| sku.is_none_or(|sku| variant.sku == *sku));
+        meant.filter_map(|variant| variant.price.value()).min_by_key(|price| price.amount)
+    }
+}
+
+impl Variant {
+    pub fn sku(&self) -> &Sku {
+        &self.sku
+    }
+
+    pub fn shop_id(&self) -> Option<&str> {
+        self.shop_id.as_deref()
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    pub fn other_prices(&self) -> &[PricePoint] {
+        &self.other_prices
+    }
+
+    /// Units sold a day, where recent orders give a rate.
+    pub fn daily_sales(&self, now: Time) -> Option<Decimal> {
+        self.sales.as_ref()?.per_day(now)
+    }
+
+    pub fn gtin(&self) -> Option<&str> {
+        self.gtin.as_deref()
+    }
+
+    pub fn options(&self) -> &Arc<Options> {
+        &self.options
+    }
+
+    pub fn listed_at(&self) -> Time {
+        self.listed_at
+    }
+
+    pub fn vat_percent(&self) -> Decimal {
+        self.vat_percent
+    }
+
+    pub fn price(&self) -> Option<&Belief<Money>> {
+        self.price.believed.as_ref()
+    }
+
+    pub fn stock(&self) -> Option<&Belief<u32>> {
+        self.stock.believed.as_ref()
+    }
+
+    pub fn cost(&self) -> Option<&Belief<Money>> {
+        self.cost.as_ref()
+    }
+
+    /// How many can be sold, or `None` where stock sets no limit.
+    pub fn units(&self) -> Option<u32> {
+        self.stock.value().filter(|_| !self.limits.sells_without_stock)
+    }
+
+    pub fn is_buyable(&self) -> bool {
+        self.price().is_some() && self.units() != Some(0)
+    }
+}
+
+impl Rival {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn sku(&self) -> Option<&Sku> {
+        self.sku.as_ref()
+    }
+
+    pub fn price(&self) -> Option<&Belief<Money>> {
+        self.price.believed.as_ref()
+    }
+}

@@ -1,0 +1,83 @@
+//! τ for the shop's own description of a product.
+
+use std::sync::Arc;
+
+use rust_decimal::Decimal;
+
+use super::product::{Product, Variant};
+use super::tracked::Tracked;
+use super::{Belief, Verdict, Why};
+use crate::money::Money;
+use crate::percept::{Percept, ProductSheet, ShopNews, VariantSheet};
+use crate::time::Time;
+
+pub(super) fn list(
+    known: Option<&Product>,
+    sheet: &ProductSheet,
+    percept: &Percept<ShopNews>,
+    now: Time,
+) -> (Verdict, Product) {
+    // Figures in another currency say nothing about the new ones.
+    let earlier = known.filter(|product| product.currency == sheet.currency);
+    let variants = sheet.variants.iter().map(|variant| {
+        let known = earlier.and_then(|product| product.variant(variant.sku.as_str()));
+        list_variant(known, variant, sheet, percept, now)
+    });
+    let listing = known.map(|product| &product.listing).filter(|listing| *listing.value == sheet.listing);
+    let mut product = Product {
+        id: sheet.id.clone(),
+        shop_id: sheet.shop_id.clone(),
+        currency: sheet.currency,
+        listing: listing
+            .cloned()
+            .unwrap_or_else(|| Belief::from_percept(Arc::new(sheet.listing.clone()), percept, now)),
+        variants: variants.collect(),
+        rivals: Vec::new(),
+        promotion: known.and_then(|product| product.promotion.clone()),
+    };
+    let rivals = earlier.iter().flat_map(|product| &product.rivals);
+    product.rivals = rivals.filter(|rival| product.price_of(rival.sku()).is_some()).cloned().collect();
+    let verdict = match known {
+        None => Verdict::Adopted(Why::FirstObservation),
+        Some(known) if *known == product => Verdict::Unchanged(Why::SameValue),
+        Some(_) => Verdict::Adopted(Why::ShopSaysSo),
+    };
+    (verdict, product)
+}
+
+fn list_variant(
+    known: Option<&Variant>,
+    listed: &VariantSheet,
+    sheet: &ProductSheet,
+    percept: &Percept<ShopNews>,
+    now: Time,
+) -> Variant {
+    let money = |amount: Option<Decimal>| {
+        let money = amount.map(|amount| Money::new(amount, sheet.currency));
+        money.filter(|money| money.is_price()).map(|money| Belief::from_percept(money, percept, now))
+    };
+    let known_cost = known.and_then(|variant| variant.cost.clone());
+    let mut variant = Variant {
+        sku: listed.sku.clone(),
+        shop_id: listed.shop_id.as_deref().map(Arc::from),
+        gtin: listed.gtin.as_deref().map(Into::into),
+        limits: listed.limits,
+        other_prices: listed.other_prices.clone(),
+        sales: known.and_then(|variant| variant.sales.clone()),
+        options: Arc::new(listed.options.clone()),
+        listed_at: known.map_or(now, |variant| variant.listed_at),
+        vat_percent: listed.vat_percent,
+        price: known.map_or_else(Tracked::default, |variant| variant.price.clone()),
+        stock: known.map_or_else(Tracked::default, |variant| variant.stock.clone()),
+        cost: money(listed.cost).map(|cost| known_cost.filter(|known| known.value == cost.value).unwrap_or(cost)),
+    };
+    let (price, stock) = (money(listed.price), listed.stock.map(|units| Belief::from_percept(units, percept, now)));
+    if sheet.shop_id.is_some() {
+        variant.price.dictate(price);
+        variant.stock.dictate(stock);
+    } else {
+        variant.price.list(price);
+        variant.stock.list(stock);
+    }
+    variant
+}

@@ -1,0 +1,211 @@
+//! The beliefs about the shop, and the way into τ for them.
+
+use std::sync::Arc;
+
+use imbl::{OrdMap, OrdSet};
+use serde::{Deserialize, Serialize};
+
+use super::product::Product;
+use super::{Belief, Verdict, Why, revise_listing, revise_market};
+use crate::command::ShopCommand;
+use crate::id::{Category, ProductId, Sku};
+use crate::percept::{Percept, ShopNews};
+use crate::policy::BeliefPolicy;
+use crate::time::{Time, after};
+
+/// Cloning is cheap and shares structure, so a revision can be tried on a copy and published once stored.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ShopBeliefs {
+    products: OrdMap<ProductId, Arc<Product>>,
+    skus: OrdMap<Sku, ProductId>,
+    gtins: OrdMap<String, Sku>,
+    categories: OrdMap<Category, OrdSet<ProductId>>,
+    is_paused: bool,
+}
+
+/// τ's account of one percept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Revision {
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    pub product: Option<ProductId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+}
+
+/// A changed figure, spelled out for whoever reads the journal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub belief: String,
+    pub subject: String,
+    pub from: Option<String>,
+    pub to: Option<String>,
+}
+
+impl Revision {
+    pub fn rejected(why: Why) -> Self {
+        Self { verdict: Verdict::Rejected(why), product: None, changes: Vec::new() }
+    }
+}
+
+impl ShopBeliefs {
+    /// τ. Dropping repeats takes a memory of ids, which is the store's part.
+    pub fn revise(&mut self, percept: &Percept<ShopNews>, now: Time, policy: &BeliefPolicy) -> Revision {
+        if percept.observed_at > after(now, policy.max_clock_skew) {
+            return Revision::rejected(Why::FromTheFuture);
+        }
+        let (verdict, product) = match &percept.content {
+            ShopNews::Listed { sheet } => {
+                let known = self.products.get(&sheet.id).map(Arc::as_ref);
+                let (verdict, product) = revise_listing::list(known, sheet, percept, now);
+                if verdict.is_adopted() {
+                    self.replace(&sheet.id, Some(product));
+                }
+                (verdict, &sheet.id)
+            }
+            ShopNews::Delisted { product } if self.products.contains_key(product) => {
+                self.replace(product, None);
+                (Verdict::Adopted(Why::ShopSaysSo), product)
+            }
+            ShopNews::Delisted { .. } => return Revision::rejected(Why::UnknownSubject),
+            ShopNews::Price { subject, .. }
+            | ShopNews::Stock { subject, .. }
+            | ShopNews::Sold { subject, .. }
+            | ShopNews::CompetitorPrice { subject, .. } => return self.observe(subject, percept, now, policy),
+            ShopNews::Pause { paused } => {
+                let changes = std::mem::replace(&mut self.is_paused, *paused) != *paused;
+                let verdict =
+                    if changes { Verdict::Adopted(Why::OperatorSaysSo) } else { Verdict::Unchanged(Why::SameValue) };
+                return Revision { verdict, product: None, changes: Vec::new() };
+            }
+            ShopNews::Ruling { product, .. } => (Verdict::Unchanged(Why::NoClaim), product),
+            ShopNews::Done { product, command } => (self.note_outcome(command, percept, now), product),
+            ShopNews::Due { product } => (self.forget_outdated(product, now, policy), product),
+        };
+        Revision { verdict, product: Some(product.clone()), changes: Vec::new() }
+    }
+
+    fn observe(&mut self, subject: &str, percept: &Percept<ShopNews>, now: Time, policy: &BeliefPolicy) -> Revision {
+        let Some((product, sku)) = self.resolve(subject) else {
+            return Revision::rejected(Why::UnknownSubject);
+        };
+        let (mut product, sku) = (Product::clone(product), sku.cloned());
+        let mut changes = Vec::new();
+        let verdict = revise_market::observe(&mut product, sku.as_ref(), percept, now, policy, &mut changes);
+        let id = product.id.clone();
+        if !verdict.is_rejected() {
+            self.products.insert(id.clone(), Arc::new(product));
+        }
+        Revision { verdict, product: Some(id), changes }
+    }
+
+    fn note_outcome(&mut self, command: &ShopCommand, percept: &Percept<ShopNews>, now: Time) -> Verdict {
+        let Some(product) = self.products.get_mut(command.product()) else {
+            return Verdict::Unchanged(Why::UnknownSubject);
+        };
+        let running = match command {
+            ShopCommand::StartPromotion { intention, .. } => Some(intention.clone()),
+            ShopCommand::EndPromotion { intention, .. } => product.promotion().filter(|id| *id != intention).cloned(),
+        };
+        if running.as_ref() == product.promotion() {
+            return Verdict::Unchanged(Why::SameValue);
+        }
+        Arc::make_mut(product).promotion = running.map(|id| Belief::from_percept(id, percept, now));
+        Verdict::Adopted(Why::Outcome)
+    }
+
+    fn forget_outdated(&mut self, id: &ProductId, now: Time, policy: &BeliefPolicy) -> Verdict {
+        if !self.product(id.as_str()).is_some_and(|product| product.has_outdated_rival(now, policy)) {
+            return Verdict::Unchanged(Why::NoClaim);
+        }
+        if let Some(product) = self.products.get_mut(id) {
+            revise_market::forget_outdated(Arc::make_mut(product), now, policy);
+        }
+        Verdict::Adopted(Why::Outdated)
+    }
+
+    /// These beliefs with stored records in place of the present ones: τ's earlier work, read back.
+    pub fn restored(mut self, records: impl IntoIterator<Item = (ProductId, Option<Product>)>) -> Self {
+        for (id, product) in records {
+            self.replace(&id, product);
+        }
+        self
+    }
+
+    /// These beliefs with the stored position of the pause switch.
+    pub fn with_pause(self, is_paused: bool) -> Self {
+        Self { is_paused, ..self }
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    fn replace(&mut self, id: &ProductId, product: Option<Product>) {
+        if let Some(old) = self.products.remove(id) {
+            for variant in &old.variants {
+                // The variant may have moved to a product that was listed before this one.
+                if self.skus.get(&variant.sku) != Some(id) {
+                    continue;
+                }
+                self.skus.remove(&variant.sku);
+                if let Some(gtin) =
+                    variant.gtin().map(gtin_key).filter(|key| self.gtins.get(*key) == Some(&variant.sku))
+                {
+                    self.gtins.remove(gtin);
+                }
+            }
+            if let Some(members) = self.categories.get_mut(old.category()) {
+                members.remove(id);
+                if members.is_empty() {
+                    self.categories.remove(old.category());
+                }
+            }
+        }
+        let Some(product) = product else { return };
+        for variant in &product.variants {
+            self.skus.insert(variant.sku.clone(), id.clone());
+            if let Some(gtin) = variant.gtin() {
+                self.gtins.insert(gtin_key(gtin).to_owned(), variant.sku.clone());
+            }
+        }
+        self.categories.entry(product.category().clone()).or_default().insert(id.clone());
+        self.products.insert(id.clone(), Arc::new(product));
+    }
+
+    pub fn product(&self, id: &str) -> Option<&Arc<Product>> {
+        self.products.get(id)
+    }
+
+    pub fn products(&self) -> impl ExactSizeIterator<Item = &Arc<Product>> {
+        self.products.values()
+    }
+
+    pub fn product_of(&self, sku: &str) -> Option<&Arc<Product>> {
+        self.products.get(self.skus.get(sku)?)
+    }
+
+    pub fn in_category(&self, category: &Category) -> impl Iterator<Item = &Arc<Product>> {
+        self.categories.get(category).into_iter().flatten().filter_map(|id| self.products.get(id))
+    }
+
+    pub fn categories(&self) -> impl Iterator<Item = &Category> {
+        self.categories.keys()
+    }
+
+    /// Finds what a SKU, a product id or a GTIN stands for. No SKU comes back for a whole product.
+    pub fn resolve(&self, subject: &str) -> Option<(&Arc<Product>, Option<&Sku>)> {
+        let by_sku = |sku: &str| {
+            let product = self.product_of(sku)?;
+            Some((product, Some(product.variant(sku)?.sku())))
+        };
+        by_sku(subject)
+            .or_else(|| Some((self.product(subject)?, None)))
+            .or_else(|| by_sku(self.gtins.get(gtin_key(subject))?.as_str()))
+    }
+}
+
+/// GTIN-8, -12, -13 and -14 are one number with more or fewer leading zeros.
+fn gtin_key(gtin: &str) -> &str {
+    gtin.trim_start_matches('0')
+}

@@ -1,0 +1,25 @@
+//! Commands that change the shop for everyone.
+
+use serde::{Deserialize, Serialize};
+
+use crate::id::{IntentionId, ProductId};
+use crate::time::Time;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "snake_case")]
+pub enum ShopCommand {
+    StartPromotion { intention: IntentionId, product: ProductId, percent: u8, until: Time },
+    EndPromotion { intention: IntentionId, product: ProductId },
+}
+
+impl ShopCommand {
+    pub fn intention(&self) -> &IntentionId {
+        let (Self::StartPromotion { intention, .. } | Self::EndPromotion { intention, .. }) = self;
+        intention
+    }
+
+    pub fn product(&self) -> &ProductId {
+        let (Self::StartPromotion { product, .. } | Self::EndPromotion { product, .. }) = self;
+        product
+    }
+}

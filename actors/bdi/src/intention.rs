@@ -1,0 +1,256 @@
+//! Intentions: named, stored commitments with a life cycle.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::desire::Desire;
+use crate::id::IntentionId;
+use crate::time::Time;
+
+/// A shopper can switch between two purchases for ever; the record keeps its start and its latest part.
+const MAX_TRANSITIONS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Session,
+    Strategy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Purchase,
+    Discount,
+    Steer,
+}
+
+impl Kind {
+    pub fn level(self) -> Level {
+        match self {
+            Self::Purchase => Level::Session,
+            Self::Discount | Self::Steer => Level::Strategy,
+        }
+    }
+
+    fn serves(self) -> (&'static str, Desire) {
+        match self {
+            Self::Purchase => ("purchase", Desire::Convert),
+            Self::Discount => ("discount", Desire::DefendMarketShare),
+            Self::Steer => ("steer", Desire::AvoidStockOut),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Commitment {
+    /// Keeps an intention until it is achieved or cannot be executed.
+    Blind,
+    /// Also drops it when its goal is believed unattainable.
+    #[serde(alias = "single_minded")]
+    SingleMinded,
+    /// Also drops it when desires shift.
+    #[serde(alias = "open_minded")]
+    OpenMinded,
+}
+
+impl Commitment {
+    pub fn drops_the_unattainable(self) -> bool {
+        self >= Self::SingleMinded
+    }
+
+    pub fn follows_desires(self) -> bool {
+        self == Self::OpenMinded
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Proposed,
+    Active,
+    Suspended,
+    Achieved,
+    Abandoned,
+    Expired,
+}
+
+impl Status {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Proposed | Self::Active | Self::Suspended)
+    }
+
+    pub fn may_become(self, next: Self) -> bool {
+        match next {
+            Self::Proposed => false,
+            Self::Active => matches!(self, Self::Proposed | Self::Suspended),
+            Self::Suspended => self == Self::Active,
+            Self::Achieved => matches!(self, Self::Active | Self::Suspended),
+            Self::Abandoned | Self::Expired => self.is_open(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    StatedNeed,
+    SecondNeed,
+    Resumed,
+    AwaitingOrder,
+    Ordered,
+    ChangedMind,
+    Withdrawn,
+    DesireShifted,
+    Unavailable,
+    TooManyOpen,
+    Deadline,
+    StockScarce,
+    Restocked,
+    SoldOut,
+    Outranked,
+    Undercut,
+    NeighbourUndercut,
+    Approved,
+    Rejected,
+    MarginFloor,
+    Delisted,
+    PriceMatched,
+    CompetitorRetreated,
+    CompetitorPriceStale,
+    NeighbourUnfit,
+    Replanned,
+    Superseded,
+    EndedByHand,
+    SwitchedOff,
+    Paused,
+    LimitReached,
+    LeftAlone,
+    LoggedOut,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transition {
+    pub status: Status,
+    pub reason: Reason,
+    pub at: Time,
+}
+
+/// A transition as the journal holds it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shift {
+    pub intention: IntentionId,
+    pub kind: Kind,
+    pub subject: String,
+    pub from: Option<Status>,
+    pub to: Status,
+    pub reason: Reason,
+}
+
+/// What an intention does, how far it has got, and on which beliefs it was committed.
+pub trait Plan {
+    const KIND: Kind;
+    type Grounds;
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound(serialize = "P: Serialize, P::Grounds: Serialize"))]
+#[serde(bound(deserialize = "P: Deserialize<'de>, P::Grounds: Deserialize<'de>"))]
+pub struct Intention<P: Plan> {
+    pub id: IntentionId,
+    pub level: Level,
+    pub kind: Kind,
+    pub subject: String,
+    pub desire: Desire,
+    pub plan: P,
+    pub committed_on: P::Grounds,
+    pub commitment: Commitment,
+    pub deadline: Time,
+    status: Status,
+    reason: Reason,
+    transitions: Vec<Transition>,
+}
+
+/// The parts of a new intention.
+pub(crate) struct Proposal<P: Plan> {
+    /// Tells this intention from all others of its subject that are proposed at the same time.
+    pub seed: String,
+    pub subject: String,
+    pub plan: P,
+    pub grounds: P::Grounds,
+    pub commitment: Commitment,
+    pub deadline: Time,
+    pub reason: Reason,
+}
+
+impl<P: Plan> Intention<P> {
+    pub(crate) fn propose(proposal: Proposal<P>, now: Time, shifts: &mut Vec<Shift>) -> Self {
+        let Proposal { seed, subject, plan, grounds, commitment, deadline, reason } = proposal;
+        let (name, desire) = P::KIND.serves();
+        // The time keeps ids apart from those of a store that was lost.
+        let digest = Sha256::digest(format!("{seed} {subject} {now}"));
+        let intention = Self {
+            id: format!("{name}-{}", hex::encode(&digest[..6])).into(),
+            level: P::KIND.level(),
+            kind: P::KIND,
+            subject,
+            desire,
+            plan,
+            committed_on: grounds,
+            commitment,
+            deadline,
+            status: Status::Proposed,
+            reason,
+            transitions: vec![Transition { status: Status::Proposed, reason, at: now }],
+        };
+        shifts.push(intention.shift_from(None));
+        intention
+    }
+
+    /// Moves on in the life cycle. A move that the life cycle lacks changes nothing.
+    pub(crate) fn turn(&mut self, status: Status, reason: Reason, now: Time, shifts: &mut Vec<Shift>) {
+        let from = self.status;
+        if !from.may_become(status) {
+            return;
+        }
+        (self.status, self.reason) = (status, reason);
+        self.transitions.push(Transition { status, reason, at: now });
+        if self.transitions.len() > MAX_TRANSITIONS {
+            // A suspension goes with its resumption, so that what remains is a legal path.
+            self.transitions.drain(2..4);
+        }
+        shifts.push(self.shift_from(Some(from)));
+    }
+
+    fn shift_from(&self, from: Option<Status>) -> Shift {
+        Shift {
+            intention: self.id.clone(),
+            kind: self.kind,
+            subject: self.subject.clone(),
+            from,
+            to: self.status,
+            reason: self.reason,
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+
+    pub fn transitions(&self) -> &[Transition] {
+        &self.transitions
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.status == Status::Active
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.status.is_open()
+    }
+}

@@ -1,0 +1,19 @@
+//! faden's reasoning: belief revision (τ), desires (δ) and reconsideration (ρ).
+//!
+//! Nothing here does I/O, reads a clock or draws a random number. Time is an argument, so the same
+//! input always leads to the same decision.
+
+pub mod act;
+pub mod belief;
+pub mod command;
+pub mod desire;
+pub mod id;
+pub mod intention;
+pub mod market;
+pub mod money;
+pub mod need;
+pub mod percept;
+pub mod policy;
+pub mod reconsider;
+pub mod shelf;
+pub mod time;

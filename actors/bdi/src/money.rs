@@ -1,0 +1,110 @@
+//! Decimal amounts with a currency.
+
+use std::fmt;
+use std::str::FromStr;
+
+use rust_decimal::{Decimal, RoundingStrategy, dec};
+use serde::{Deserialize, Serialize};
+
+/// Prices outside this range are noise, and refusing them keeps all later arithmetic from overflowing.
+const PRICE_RANGE: std::ops::RangeInclusive<Decimal> = dec!(0.005)..=dec!(1_000_000_000);
+
+/// An ISO 4217 code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Currency([u8; 3]);
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not a currency: expected three letters, such as CHF")]
+pub struct NotACurrency(String);
+
+impl Currency {
+    pub const CHF: Self = Self(*b"CHF");
+    pub const EUR: Self = Self(*b"EUR");
+
+    pub fn as_str(&self) -> &str {
+        std::str::from_utf8(&self.0).unwrap_or_default()
+    }
+}
+
+impl FromStr for Currency {
+    type Err = NotACurrency;
+
+    fn from_str(code: &str) -> Result<Self, NotACurrency> {
+        <[u8; 3]>::try_from(code.trim().as_bytes())
+            .ok()
+            .filter(|letters| letters.iter().all(u8::is_ascii_alphabetic))
+            .map(|letters| Self(letters.map(|letter| letter.to_ascii_uppercase())))
+            .ok_or_else(|| NotACurrency(code.chars().take(20).collect()))
+    }
+}
+
+impl TryFrom<String> for Currency {
+    type Error = NotACurrency;
+
+    fn try_from(code: String) -> Result<Self, NotACurrency> {
+        code.parse()
+    }
+}
+
+impl From<Currency> for String {
+    fn from(currency: Currency) -> Self {
+        currency.as_str().to_owned()
+    }
+}
+
+impl fmt::Display for Currency {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl fmt::Debug for Currency {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Money {
+    pub amount: Decimal,
+    pub currency: Currency,
+}
+
+impl Money {
+    pub fn new(amount: Decimal, currency: Currency) -> Self {
+        Self { amount, currency }
+    }
+
+    /// The amount with exactly two decimals, as a shop displays it.
+    pub fn rounded(self) -> Decimal {
+        let mut amount = self.amount.round_dp_with_strategy(2, RoundingStrategy::MidpointAwayFromZero);
+        amount.rescale(2);
+        amount
+    }
+
+    pub fn times(self, quantity: u32) -> Self {
+        Self::new(self.amount.saturating_mul(quantity.into()), self.currency)
+    }
+
+    /// Whether anything could really be sold or bought for this amount.
+    pub fn is_price(self) -> bool {
+        PRICE_RANGE.contains(&self.amount)
+    }
+}
+
+impl fmt::Display for Money {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.currency, self.rounded())
+    }
+}
+
+/// `part` as a percentage of `whole`, or zero where there is no whole.
+pub fn percent_of(part: Decimal, whole: Decimal) -> Decimal {
+    part.saturating_mul(Decimal::ONE_HUNDRED).checked_div(whole).unwrap_or_default()
+}
+
+/// `percent` percent of `whole`.
+pub fn share(percent: Decimal, whole: Decimal) -> Decimal {
+    whole.saturating_mul(percent) / Decimal::ONE_HUNDRED
+}

@@ -1,0 +1,116 @@
+//! News about the shop and its market. None of it is personal.
+
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+
+use crate::belief::product::{Limits, Listing, PricePoint};
+use crate::command::ShopCommand;
+use crate::id::{IntentionId, ProductId, Sku};
+use crate::money::{Currency, Money};
+use crate::need::Options;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ShopNews {
+    /// The shop's own description of a product.
+    Listed {
+        sheet: Box<ProductSheet>,
+    },
+    Delisted {
+        product: ProductId,
+    },
+    Price {
+        subject: String,
+        price: ClaimedPrice,
+    },
+    Stock {
+        subject: String,
+        quantity: Option<i64>,
+    },
+    CompetitorPrice {
+        subject: String,
+        competitor: String,
+        price: ClaimedPrice,
+        /// Names the document that the price was read from. Reading it again is no second observation.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        evidence: Option<String>,
+    },
+    Sold {
+        subject: String,
+        quantity: u32,
+    },
+    /// The merchant's word on an intention that `product`'s stance holds.
+    Ruling {
+        product: ProductId,
+        intention: IntentionId,
+        ruling: Ruling,
+    },
+    /// The switch that stops all strategy.
+    Pause {
+        paused: bool,
+    },
+    /// A command has been carried out.
+    Done {
+        product: ProductId,
+        command: ShopCommand,
+    },
+    /// Time has passed, or the settings may have changed.
+    Due {
+        product: ProductId,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ruling {
+    Approve,
+    Reject,
+    End,
+    /// The merchant has switched the promotion off in the shop.
+    SwitchedOff,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClaimedPrice {
+    pub amount: Option<Decimal>,
+    pub currency: Option<Currency>,
+}
+
+impl From<Money> for ClaimedPrice {
+    fn from(money: Money) -> Self {
+        Self { amount: Some(money.amount), currency: Some(money.currency) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProductSheet {
+    pub id: ProductId,
+    /// The key under which a connected shop knows the product. Such a shop outranks any feed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shop_id: Option<String>,
+    pub currency: Currency,
+    pub listing: Listing,
+    pub variants: Vec<VariantSheet>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct VariantSheet {
+    pub sku: Sku,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shop_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gtin: Option<String>,
+    pub options: Options,
+    /// Gross.
+    pub price: Option<Decimal>,
+    /// Net.
+    pub cost: Option<Decimal>,
+    pub vat_percent: Decimal,
+    /// `None` where stock is not tracked.
+    pub stock: Option<u32>,
+    #[serde(skip_serializing_if = "Limits::is_default")]
+    pub limits: Limits,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_prices: Vec<PricePoint>,
+}

@@ -1,0 +1,96 @@
+//! The settings that τ, δ and ρ read. `settings.toml` explains each.
+
+mod strategy;
+
+use std::time::Duration;
+
+use rust_decimal::{Decimal, dec};
+use serde::{Deserialize, Serialize};
+
+pub use self::strategy::*;
+use crate::intention::Commitment;
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    pub beliefs: BeliefPolicy,
+    pub desires: Weights,
+    pub strategy: StrategyPolicy,
+    pub chat: ChatPolicy,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BeliefPolicy {
+    pub hold_factor: Decimal,
+    pub confirm_within_percent: Decimal,
+    #[serde(with = "humantime_serde")]
+    pub competitor_price_max_age: Duration,
+    #[serde(with = "humantime_serde")]
+    pub max_clock_skew: Duration,
+}
+
+impl Default for BeliefPolicy {
+    fn default() -> Self {
+        Self {
+            hold_factor: dec!(2),
+            confirm_within_percent: dec!(5),
+            competitor_price_max_age: 7 * DAY,
+            max_clock_skew: Duration::from_secs(5 * 60),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Weights {
+    pub convert: Decimal,
+    pub protect_margin: Decimal,
+    pub defend_market_share: Decimal,
+    pub avoid_stock_out: Decimal,
+    pub upsell: Decimal,
+    pub reduce_bounce: Decimal,
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        let one = Decimal::ONE;
+        Self {
+            convert: one,
+            protect_margin: one,
+            defend_market_share: one,
+            avoid_stock_out: one,
+            upsell: one,
+            reduce_bounce: one,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ChatPolicy {
+    pub commitment: Commitment,
+    pub max_products: usize,
+    pub around_percent: Decimal,
+    pub max_quantity: u32,
+    pub asides_before_asking: u32,
+    #[serde(with = "humantime_serde")]
+    pub purchase_deadline: Duration,
+    pub kept_turns: usize,
+}
+
+impl Default for ChatPolicy {
+    fn default() -> Self {
+        Self {
+            commitment: Commitment::SingleMinded,
+            max_products: 4,
+            around_percent: dec!(15),
+            max_quantity: 100,
+            asides_before_asking: 3,
+            purchase_deadline: Duration::from_secs(4 * 60 * 60),
+            kept_turns: 8,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! ρ for one shopper.

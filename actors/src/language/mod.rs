@@ -1,0 +1,1 @@
+//! The words and reply templates of each language.

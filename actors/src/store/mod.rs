@@ -1,0 +1,3 @@
+//! What the actors need from a store.
+
+pub mod vault;

@@ -1,0 +1,1 @@
+//! Folding turns into a summary.

@@ -1,0 +1,3 @@
+//! The Summarizer keeps sessions bounded.
+
+pub mod fold;

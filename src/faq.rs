@@ -1,0 +1,1 @@
+//! The merchant's FAQ file.

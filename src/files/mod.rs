@@ -1,0 +1,1 @@
+//! Tables as merchants save them.

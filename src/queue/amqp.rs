@@ -1,0 +1,1 @@
+//! Intake from an AMQP queue.

@@ -1,0 +1,3 @@
+//! Queues besides the store's own.
+
+pub mod amqp;
