@@ -1,0 +1,135 @@
+//! The Admin API, with the app's own token.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use faden_actors::shop::ShopError;
+use reqwest::{Client, Method, RequestBuilder, StatusCode};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+use url::Url;
+
+use super::Settings;
+use super::http::{Failure, Patience, send};
+use super::registration::Registry;
+
+/// The most rows that one search returns.
+pub(super) const MAX_LIMIT: usize = 500;
+const TOKEN_ROUTE: &str = "/api/oauth/token";
+const TOKEN_MARGIN: Duration = Duration::from_secs(30);
+
+pub(super) struct Admin {
+    client: Client,
+    base: String,
+    timeout: Duration,
+    patience: Patience,
+    registry: Arc<Registry>,
+    /// Locked while a new one is fetched, since Shopware limits how often that may happen.
+    token: Mutex<Option<Arc<Token>>>,
+}
+
+#[derive(Deserialize)]
+struct Token {
+    access_token: SecretString,
+    expires_in: u64,
+    #[serde(skip, default = "Instant::now")]
+    issued: Instant,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Found<T> {
+    pub total: usize,
+    pub data: Vec<T>,
+}
+
+impl Admin {
+    pub fn new(client: Client, url: &Url, settings: &Settings, registry: Arc<Registry>) -> Self {
+        let longest_pause = Duration::from_secs(30);
+        let patience =
+            Patience { first_pause: settings.retry_after, retries: 4, longest_pause, outlasts_timeouts: true };
+        let base = super::base(url).to_owned();
+        Self { client, base, timeout: settings.admin_timeout, patience, registry, token: Mutex::default() }
+    }
+
+    pub async fn search<T: DeserializeOwned>(&self, entity: &str, criteria: &Value) -> Result<Vec<T>, ShopError> {
+        Ok(self.search_with(entity, criteria, &[]).await?.data)
+    }
+
+    pub async fn search_with<T: DeserializeOwned>(
+        &self,
+        entity: &str,
+        criteria: &Value,
+        headers: &[(&'static str, &str)],
+    ) -> Result<Found<T>, ShopError> {
+        let route = format!("/api/search/{entity}");
+        let request = || {
+            let request = self.request(Method::POST, &route).json(criteria);
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value))
+        };
+        self.call(request).await.map_err(|failure| failure.at(&route))
+    }
+
+    /// Only for writes that are safe to repeat.
+    pub async fn write(&self, method: Method, route: &str, body: &Value) -> Result<(), Failure> {
+        self.call(|| self.request(method.clone(), route).json(body)).await.map(|_: Value| ())
+    }
+
+    pub async fn version(&self) -> Result<String, ShopError> {
+        let route = "/api/_info/version";
+        let info: Value = self.call(|| self.request(Method::GET, route)).await.map_err(|failure| failure.at(route))?;
+        Ok(info["version"].as_str().unwrap_or_default().to_owned())
+    }
+
+    /// Where the merchant finds a promotion.
+    pub fn promotion_page(&self, id: &str) -> String {
+        format!("{}/admin#/sw/promotion/v2/detail/{id}", self.base)
+    }
+
+    fn request(&self, method: Method, route: &str) -> RequestBuilder {
+        self.client.request(method, format!("{}{route}", self.base)).timeout(self.timeout)
+    }
+
+    async fn call<T: DeserializeOwned>(&self, request: impl Fn() -> RequestBuilder) -> Result<T, Failure> {
+        let signed = |token: &Token| send(request().bearer_auth(token.access_token.expose_secret()));
+        let attempt = || async {
+            let token = self.token(None).await?;
+            match signed(&token).await {
+                // An expired token gets 401, and one from before a rotation 403.
+                Err(Failure::Answered { status: StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, .. }) => {}
+                outcome => return outcome,
+            }
+            signed(&*self.token(Some(&token)).await?).await
+        };
+        self.patience.retry(attempt).await
+    }
+
+    async fn token(&self, refused: Option<&Arc<Token>>) -> Result<Arc<Token>, Failure> {
+        let mut held = self.token.lock().await;
+        let is_good = |token: &Arc<Token>| {
+            let is_fresh = token.issued.elapsed() + TOKEN_MARGIN < Duration::from_secs(token.expires_in);
+            is_fresh && !refused.is_some_and(|refused| Arc::ptr_eq(refused, token))
+        };
+        let token = match held.take().filter(is_good) {
+            Some(token) => token,
+            None => Arc::new(self.new_token().await?),
+        };
+        Ok(held.insert(token).clone())
+    }
+
+    async fn new_token(&self) -> Result<Token, Failure> {
+        let shop = self.registry.connected().await?;
+        let grant =
+            json!({"grant_type": "client_credentials", "client_id": shop.api_key, "client_secret": shop.secret_key});
+        send(self.request(Method::POST, TOKEN_ROUTE).json(&grant)).await.map_err(|failure| match failure.status() {
+            Some(StatusCode::UNAUTHORIZED) => Failure::Earlier(ShopError::NotConnected(
+                "Shopware refuses the app's credentials, as it does while the app is deactivated or uninstalled: \
+                 run `bin/console app:activate Faden`, or install it again"
+                    .into(),
+            )),
+            _ => failure,
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! Writes the app that connects a shop to this daemon.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use maud::Render;
+use secrecy::ExposeSecret;
+use url::Url;
+
+use super::Settings;
+use super::settings::check_url;
+
+const FILES: [(&str, &str); 4] = [
+    ("manifest.xml", include_str!("app/manifest.xml")),
+    ("Resources/views/storefront/base.html.twig", include_str!("app/base.html.twig")),
+    ("Resources/snippet/faden.de-DE.json", include_str!("app/faden.de-DE.json")),
+    ("Resources/snippet/faden.en-GB.json", include_str!("app/faden.en-GB.json")),
+];
+
+/// Writes `directory/Faden` and returns that path.
+pub fn write_app(settings: &Settings, public_url: &Url, directory: &Path) -> anyhow::Result<PathBuf> {
+    check_url("http.public_url", public_url)?;
+    let secret = settings.app_secret()?.expose_secret();
+    let is_plain = !secret.chars().any(|char| char.is_whitespace() || char.is_control());
+    ensure!(is_plain, "shopware.app_secret must hold no spaces or line breaks");
+    // Only a higher version makes `app:refresh` revive webhooks that Shopware has switched off.
+    let version = format!("1.0.{}", chrono::Utc::now().timestamp());
+    let (url, secret) = (super::base(public_url).render().0, secret.render().0);
+
+    let app = directory.join("Faden");
+    for (name, template) in FILES {
+        let path = app.join(name);
+        let text = template.replace("%VERSION%", &version).replace("%URL%", &url).replace("%SECRET%", &secret);
+        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(app)
+}

@@ -1,0 +1,166 @@
+//! A product or variant as the Admin API shows it, and the request that brings these fields.
+
+use rust_decimal::Decimal;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
+
+/// Adds the associations and fields of a `Row` to a search.
+pub(super) fn criteria(mut search: Value) -> Value {
+    search["associations"] = json!({
+        "options": {"associations": {"group": {}}},
+        "properties": {"associations": {"group": {}}},
+        "categories": {},
+        "manufacturer": {},
+        "cover": {"associations": {"media": {}}},
+        "tax": {},
+        "visibilities": {},
+        "prices": {},
+    });
+    // `translated` must be asked for whole: `translated.name` silently brings nothing.
+    search["includes"] = json!({
+        "product": [
+            "id", "parentId", "autoIncrement", "productNumber", "ean", "childCount", "active", "stock", "isCloseout",
+            "minPurchase", "maxPurchase", "purchaseSteps", "price", "purchasePrices", "prices", "translated", "options",
+            "properties", "categories", "manufacturer", "cover", "tax", "visibilities", "createdAt", "updatedAt",
+        ],
+        "price": ["currencyId", "net", "gross"],
+        "product_price": ["ruleId", "quantityStart", "quantityEnd", "price"],
+        "property_group_option": ["translated", "group"],
+        "property_group": ["translated"],
+        "category": ["id", "translated"],
+        "product_manufacturer": ["translated"],
+        "product_media": ["media"],
+        "media": ["url"],
+        "tax": ["taxRate"],
+        "product_visibility": ["salesChannelId", "visibility"],
+    });
+    search
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Row {
+    pub id: String,
+    pub parent_id: Option<String>,
+    pub auto_increment: u64,
+    pub product_number: String,
+    pub ean: Option<String>,
+    /// Zero, or too low, until Shopware's indexer has run.
+    #[serde(default, deserialize_with = "or_default")]
+    pub child_count: usize,
+    #[serde(default, deserialize_with = "or_default")]
+    pub active: bool,
+    pub stock: Option<i64>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub is_closeout: bool,
+    pub min_purchase: Option<i64>,
+    pub max_purchase: Option<i64>,
+    pub purchase_steps: Option<i64>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub price: Vec<Price>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub purchase_prices: Vec<Price>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub prices: Vec<Tier>,
+    pub translated: Texts,
+    #[serde(default, deserialize_with = "or_default")]
+    pub options: Vec<Property>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub properties: Vec<Property>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub categories: Vec<Translated<Trail>>,
+    pub manufacturer: Option<Translated<Name>>,
+    pub cover: Option<Cover>,
+    pub tax: Option<Tax>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub visibilities: Vec<Visibility>,
+}
+
+impl Row {
+    /// The id of the product that it is, or is a variant of.
+    pub fn family(&self) -> &str {
+        self.parent_id.as_deref().unwrap_or(&self.id)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Price {
+    pub currency_id: String,
+    pub net: Decimal,
+    pub gross: Decimal,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Tier {
+    #[serde(default, deserialize_with = "or_default")]
+    pub price: Vec<Price>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Translated<T> {
+    pub translated: T,
+}
+
+// The `default` on these lets them read PHP's empty map, `[]`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Name {
+    name: Option<String>,
+}
+
+impl Name {
+    pub fn text(&self) -> &str {
+        self.name.as_deref().unwrap_or_default().trim()
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Texts {
+    pub name: Option<String>,
+    /// HTML.
+    pub description: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Trail {
+    pub name: Option<String>,
+    /// From the tree's root down to this category.
+    #[serde(deserialize_with = "or_default")]
+    pub breadcrumb: Vec<Option<String>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Property {
+    pub translated: Name,
+    pub group: Option<Translated<Name>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Cover {
+    pub media: Option<Media>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Media {
+    pub url: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Tax {
+    pub tax_rate: Decimal,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Visibility {
+    pub sales_channel_id: String,
+    pub visibility: u8,
+}
+
+pub(super) fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(field: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(field)?.unwrap_or_default())
+}
