@@ -23,6 +23,8 @@ pub enum Desire {
 #[derive(Clone, Debug, Default)]
 pub struct Situation {
     pub undercut_percent: Option<Decimal>,
+    /// A discount is answering the competitor already.
+    pub is_defending: bool,
     /// The largest discount that an answer could give.
     pub room_percent: Option<u8>,
     /// The units left of the scarcest variant in question.
@@ -106,11 +108,15 @@ fn avoid_stock_out(situation: &Situation, policy: &Policy) -> Decimal {
     dec!(0.8) + dec!(0.2) * Decimal::from(threshold.saturating_sub(units)) / Decimal::from(threshold)
 }
 
-/// Reaches 0.5 at the threshold for defending. Stays under a stock-out, which no discount can undo.
+/// Reaches 0.5 at the threshold for defending, which is lower once a defence has begun, so that a jittering
+/// competitor does not switch it on and off. Stays under a stock-out, which no discount can undo.
 fn defend_market_share(situation: &Situation, policy: &Policy) -> Decimal {
-    let undercut = situation.undercut_percent.unwrap_or_default();
-    let relative = undercut.checked_div(policy.strategy.defend_at_percent).unwrap_or_default();
-    (dec!(0.5) * relative).clamp(Decimal::ZERO, dec!(0.75))
+    let Some(undercut) = situation.undercut_percent.filter(|percent| *percent > Decimal::ZERO) else {
+        return Decimal::ZERO;
+    };
+    let policy = &policy.strategy;
+    let threshold = if situation.is_defending { policy.stop_under_percent } else { policy.defend_at_percent };
+    dec!(0.5) * undercut.checked_div(threshold).unwrap_or(Decimal::MAX).min(dec!(1.5))
 }
 
 /// A steady 0.5, and 1 where even the smallest discount would pass the floor.

@@ -1,19 +1,25 @@
-//! Figures that follow from the beliefs about a product: who undercuts it, and what room it has.
+//! Figures that follow from the beliefs about a product: who undercuts it, what room it has, how long it lasts.
 
-use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
+use rust_decimal::{Decimal, RoundingStrategy};
 use serde::{Deserialize, Serialize};
 
 use crate::belief::Belief;
 use crate::belief::product::{Product, Variant};
-use crate::money::{Money, percent_of};
+use crate::id::Sku;
+use crate::money::{Money, percent_of, share};
 use crate::policy::{Policy, StrategyPolicy};
 use crate::time::Time;
+
+const HUNDRED: Decimal = Decimal::ONE_HUNDRED;
 
 /// The competitor who is furthest under our price.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Threat {
     pub competitor: String,
+    /// The variant that was compared, or none for the product at its lowest price.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sku: Option<Sku>,
     pub theirs: Belief<Money>,
     pub ours: Money,
 }
@@ -23,8 +29,10 @@ impl Threat {
         let prices = product.rivals().iter().filter_map(|rival| {
             Some((rival, rival.current_price(now, &policy.beliefs)?, product.price_of(rival.sku())?))
         });
-        let (rival, theirs, ours) = prices.max_by_key(|(_, theirs, ours)| gap_percent(*ours, *theirs.value()))?;
-        Some(Self { competitor: rival.name().to_owned(), theirs: theirs.clone(), ours })
+        // Ties go by name, so that the order of observation does not pick the competitor.
+        let (rival, theirs, ours) = prices
+            .max_by_key(|(rival, theirs, ours)| (gap_percent(*ours, *theirs.value()), rival.name(), rival.sku()))?;
+        Some(Self { competitor: rival.name().to_owned(), sku: rival.sku().cloned(), theirs: theirs.clone(), ours })
     }
 
     /// Negative when the competitor is dearer.
@@ -43,28 +51,81 @@ pub fn gap_percent(ours: Money, theirs: Money) -> Decimal {
     percent_of(ours.amount - theirs.amount, ours.amount)
 }
 
-/// The largest whole discount that keeps every variant on or above the margin floor.
+/// A price that a promotion covers.
+struct Covered {
+    price: Decimal,
+    /// Zero where `price` is net.
+    vat_percent: Decimal,
+    cost: Option<Decimal>,
+}
+
+/// Sold-out variants count, because a promotion covers them as soon as they are back.
+fn covered_prices(product: &Product) -> impl Iterator<Item = Covered> {
+    product.variants().iter().flat_map(|variant| {
+        let (vat_percent, cost) = (variant.vat_percent(), variant.cost().map(|cost| cost.value().amount));
+        let own = variant.price().map(|price| Covered { price: price.value().amount, vat_percent, cost });
+        let others = variant.other_prices().iter();
+        own.into_iter().chain(others.map(|point| Covered {
+            price: point.net.amount,
+            vat_percent: Decimal::ZERO,
+            cost: point.cost,
+        }))
+    })
+}
+
+impl Covered {
+    /// A cost of zero is a field that nobody filled in.
+    fn known_cost(&self) -> Option<Decimal> {
+        self.cost.filter(|cost| *cost > Decimal::ZERO)
+    }
+
+    fn room_percent(&self, floor_percent: Decimal) -> Option<u8> {
+        let lowest = self
+            .known_cost()?
+            .checked_mul(HUNDRED.checked_add(self.vat_percent)?)?
+            .checked_div(HUNDRED - floor_percent)?;
+        // The shop rounds the discounted price to the cent, possibly down.
+        let lowest = lowest.round_dp_with_strategy(2, RoundingStrategy::AwayFromZero);
+        (self.price > lowest).then(|| percent_of(self.price.saturating_sub(lowest), self.price).floor().to_u8())?
+    }
+
+    fn margin_percent(&self, discount_percent: u8) -> Option<Decimal> {
+        let paid = share(HUNDRED - Decimal::from(discount_percent), self.price);
+        let net = percent_of(paid, HUNDRED.checked_add(self.vat_percent)?);
+        Some(percent_of(net.saturating_sub(self.known_cost()?), net))
+    }
+}
+
+/// The largest whole discount that keeps every variant, tier price and currency on or above the margin floor.
 ///
-/// Sold-out variants count, because a promotion covers them as soon as they are back. A priced variant
-/// of unknown cost leaves no room.
+/// A price of unknown cost leaves no room.
 pub fn room_percent(product: &Product, policy: &StrategyPolicy) -> u8 {
-    let priced = product.variants().iter().filter(|variant| variant.price().is_some());
-    priced.map(|variant| variant_room(variant, policy).unwrap_or(0)).min().unwrap_or(0)
+    let floor = policy.floor_for(product.listing());
+    covered_prices(product).map(|covered| covered.room_percent(floor).unwrap_or(0)).min().unwrap_or(0)
 }
 
-fn variant_room(variant: &Variant, policy: &StrategyPolicy) -> Option<u8> {
-    let hundred = Decimal::ONE_HUNDRED;
-    let lowest_gross = (variant.cost()?.value().amount)
-        .checked_mul(hundred + variant.vat_percent())?
-        .checked_div(hundred - policy.margin_floor_percent)?;
-    // The shop rounds the discounted price to the cent, possibly down.
-    let lowest_gross = lowest_gross.round_dp_with_strategy(2, rust_decimal::RoundingStrategy::AwayFromZero);
-    let price = variant.price()?.value().amount;
-    percent_of(price - lowest_gross, price).floor().to_u8()
+/// The lowest margin among all that a discount of `discount_percent` covers, unless a cost is unknown.
+pub fn margin_percent(product: &Product, discount_percent: u8) -> Option<Decimal> {
+    covered_prices(product).map(|covered| covered.margin_percent(discount_percent)).min()?
 }
 
-/// The discount that brings `ours` down to `theirs`, as far as `room` allows.
+/// The discount that brings `ours` down to `theirs`, as far as `room` and the settings allow.
 pub fn matching_percent(ours: Money, theirs: Money, room: u8, policy: &StrategyPolicy) -> Option<u8> {
     let wanted = gap_percent(ours, theirs).ceil().to_u8().filter(|percent| *percent > 0)?;
-    (room >= policy.min_discount_percent).then(|| wanted.max(policy.min_discount_percent).min(room))
+    let most = room.min(policy.max_discount_percent);
+    (most >= policy.min_discount_percent).then(|| wanted.max(policy.min_discount_percent).min(most))
+}
+
+/// Whether some units are left, but few, or too few for the rate at which they sell.
+pub fn is_scarce(variant: &Variant, now: Time, policy: &StrategyPolicy) -> bool {
+    let is_low = |units| units <= policy.scarce_units || !lasts(variant, units, policy.scarce_days, now);
+    variant.units().is_some_and(|units| units > 0 && is_low(units))
+}
+
+pub fn is_ample(variant: &Variant, now: Time, policy: &StrategyPolicy) -> bool {
+    variant.units().is_none_or(|units| units >= policy.ample_units && lasts(variant, units, policy.ample_days, now))
+}
+
+fn lasts(variant: &Variant, units: u32, days: u32, now: Time) -> bool {
+    variant.daily_sales(now).is_none_or(|rate| Decimal::from(units) >= rate.saturating_mul(days.into()))
 }

@@ -6,6 +6,7 @@ use super::review::Review;
 use super::{Discount, Grounds, StrategyIntention};
 use crate::belief::product::{Product, Variant};
 use crate::command::ShopCommand;
+use crate::desire::{Desire, Situation};
 use crate::id::{IntentionId, ProductId};
 use crate::intention::{Commitment, Intention, Proposal, Reason, Status};
 use crate::market::{gap_percent, room_percent};
@@ -22,98 +23,108 @@ impl Review<'_> {
         self.strategy.stance(holder)?.discount.as_ref()
     }
 
-    pub(super) fn check_discount(&mut self, holder: &ProductId) {
-        if let Some((status, reason)) = self.discount_for(holder).and_then(|discount| self.end_of_discount(discount)) {
-            self.end_discount(holder, status, reason);
+    /// The proposal that waits for approval, or else the running discount.
+    pub(super) fn latest_for(&self, holder: &ProductId) -> Option<&Intention<Discount>> {
+        self.strategy.stance(holder)?.discounts().last()
+    }
+
+    pub(super) fn check_discounts(&mut self, holder: &ProductId) {
+        let Some(stance) = self.strategy.stance(holder) else { return };
+        let ends =
+            stance.discounts().filter_map(|discount| Some((discount.id.clone(), self.end_of_discount(discount)?)));
+        for (id, (status, reason)) in ends.collect::<Vec<_>>() {
+            self.end_discount(holder, &id, status, reason);
+        }
+        // The mode may have changed since the proposal was made.
+        if self.limits.mode == Mode::Auto {
+            self.activate(holder, None);
         }
     }
 
     fn end_of_discount(&self, discount: &Intention<Discount>) -> Option<(Status, Reason)> {
-        let abandoned = |reason| Some((Status::Abandoned, reason));
-        let (Some(product), Some(undercut)) =
-            (self.product(&discount.plan.product), self.product(&discount.plan.answers))
+        let Some((product, undercut)) = self.product(&discount.plan.product).zip(self.product(&discount.plan.answers))
         else {
-            return abandoned(Reason::Delisted);
+            return Some((Status::Abandoned, Reason::Delisted));
         };
-        let (policy, commitment) = (&self.step.policy.strategy, commitment_of(discount));
         if discount.deadline <= self.step.now {
             return Some((Status::Expired, Reason::Deadline));
         }
-        if self.has_matched_price(discount, product) {
+        if has_matched_price(discount, product) {
             let status = if discount.is_active() { Status::Achieved } else { Status::Abandoned };
             return Some((status, Reason::PriceMatched));
         }
-        if discount.plan.percent > room_percent(product, policy) {
-            return abandoned(Reason::MarginFloor);
-        }
-        if !self.strategy.steers_on(product.id()).is_empty() {
-            return abandoned(Reason::StockScarce);
-        }
-        if commitment.drops_the_unattainable() {
-            if !product.variants().iter().any(Variant::is_buyable) {
-                return abandoned(Reason::SoldOut);
-            }
-            if product.category() != undercut.category() || !self.covers(product, undercut, 1) {
-                return abandoned(Reason::NeighbourUnfit);
-            }
-        }
-        match self.threat(undercut) {
-            _ if !commitment.follows_desires() => None,
-            None => abandoned(Reason::CompetitorPriceStale),
-            Some(threat) if threat.undercut_percent() < policy.stop_under_percent => {
-                abandoned(Reason::CompetitorRetreated)
-            }
-            Some(_) => None,
+        let commitment = commitment_of(discount);
+        let reason = (self.why_forbidden(discount.plan.percent, product, undercut))
+            .or_else(|| commitment.drops_the_unattainable().then(|| self.why_unattainable(product, undercut))?)
+            .or_else(|| commitment.follows_desires().then(|| self.why_unwanted(undercut))?);
+        reason.map(|reason| (Status::Abandoned, reason))
+    }
+
+    fn why_forbidden(&self, percent: u8, product: &Product, undercut: &Product) -> Option<Reason> {
+        if percent > room_percent(product, self.limits) {
+            Some(Reason::MarginFloor)
+        } else if !self.strategy.steers_on(product.id()).is_empty() {
+            Some(Reason::StockScarce)
+        } else if self.limits.leaves_alone(product) || self.limits.leaves_alone(undercut) {
+            Some(Reason::LeftAlone)
+        } else {
+            let are_too_many = self.strategy.discounted.len() > self.limits.max_running_discounts;
+            (are_too_many || percent > self.limits.max_discount_percent).then_some(Reason::LimitReached)
         }
     }
 
-    /// The merchant has lowered the list price to where the discount was aiming.
-    fn has_matched_price(&self, discount: &Intention<Discount>, product: &Product) -> bool {
-        let aim = *discount.committed_on.threat.theirs.value();
-        let threat = self.product(&discount.plan.answers).and_then(|undercut| self.threat(undercut));
-        let price = threat.and_then(|threat| self.price_in_answer(product, &discount.plan.answers, &threat));
-        price.is_some_and(|price| price != discount.committed_on.price && gap_percent(price, aim) <= Decimal::ZERO)
-    }
-
-    pub(super) fn follow_ruling(&mut self, holder: &ProductId, intention: &IntentionId, approved: bool) {
-        let proposal = self.discount_for(holder).filter(|discount| discount.id == *intention);
-        let Some(proposal) = proposal.filter(|discount| discount.status() == Status::Proposed) else { return };
-        if approved {
-            return self.activate(holder, Reason::Approved);
+    fn why_unattainable(&self, product: &Product, undercut: &Product) -> Option<Reason> {
+        if !product.variants().iter().any(Variant::is_buyable) {
+            return Some(Reason::SoldOut);
         }
-        let threat = self.product(holder).and_then(|product| self.threat(product));
-        let mut grounds = proposal.committed_on.clone();
-        grounds.threat = threat.unwrap_or(grounds.threat);
-        self.end_discount(holder, Status::Abandoned, Reason::Rejected);
-        self.edit(holder, |stance, _| stance.rejected = Some(grounds));
+        let stands_in =
+            product.category() == undercut.category() && self.covers(product, undercut, Variant::is_buyable);
+        (!stands_in).then_some(Reason::NeighbourUnfit)
     }
 
+    fn why_unwanted(&self, undercut: &Product) -> Option<Reason> {
+        let Some(threat) = self.threat(undercut) else { return Some(Reason::CompetitorPriceStale) };
+        let desires = self.desires(Some(&threat), Situation { is_defending: true, ..Situation::default() });
+        if desires.prefers(Desire::DefendMarketShare, Desire::ProtectMargin) {
+            return None;
+        }
+        let has_retreated = threat.undercut_percent() < self.limits.defend_at_percent;
+        Some(if has_retreated { Reason::CompetitorRetreated } else { Reason::DesireShifted })
+    }
+
+    /// Proposes the discount, as the successor of one that runs on the same product.
     pub(super) fn commit(&mut self, plan: Discount, grounds: Grounds) {
-        let (now, policy) = (self.step.now, &self.step.policy.strategy);
-        let holder = plan.answers.clone();
+        let (now, holder) = (self.step.now, plan.answers.clone());
         let reason = if plan.product == holder { Reason::Undercut } else { Reason::NeighbourUndercut };
+        self.end_discounts(&holder, Reason::Replanned, |old| !old.is_active() || old.plan.product != plan.product);
         let proposal = Proposal {
             seed: self.seed(),
             subject: plan.product.to_string(),
             plan,
             grounds,
-            commitment: policy.commitment,
-            deadline: after(now, policy.proposal_duration),
+            commitment: self.limits.commitment,
+            deadline: after(now, self.limits.proposal_duration),
             reason,
         };
         self.edit(&holder, |stance, decision| {
-            stance.discount = Some(Intention::propose(proposal, now, &mut decision.shifts));
+            let place = if stance.discount.is_some() { &mut stance.successor } else { &mut stance.discount };
+            *place = Some(Intention::propose(proposal, now, &mut decision.shifts));
         });
-        if policy.mode == Mode::Auto {
-            self.activate(&holder, reason);
+        if self.limits.mode == Mode::Auto {
+            self.activate(&holder, None);
         }
     }
 
-    fn activate(&mut self, holder: &ProductId, reason: Reason) {
-        let (now, duration) = (self.step.now, self.step.policy.strategy.discount_duration);
+    /// Starts the proposal, if there is one, in place of what runs.
+    pub(super) fn activate(&mut self, holder: &ProductId, reason: Option<Reason>) {
+        if self.latest_for(holder).is_none_or(Intention::is_active) {
+            return;
+        }
+        self.end_discounts(holder, Reason::Replanned, Intention::is_active);
+        let (now, duration) = (self.step.now, self.limits.discount_duration);
         self.edit(holder, |stance, decision| {
             let Some(discount) = &mut stance.discount else { return };
-            discount.turn(Status::Active, reason, now, &mut decision.shifts);
+            discount.turn(Status::Active, reason.unwrap_or(discount.reason()), now, &mut decision.shifts);
             discount.deadline = after(now, duration);
             let command = ShopCommand::StartPromotion {
                 intention: discount.id.clone(),
@@ -126,22 +137,75 @@ impl Review<'_> {
         });
     }
 
-    pub(super) fn end_discount(&mut self, holder: &ProductId, status: Status, reason: Reason) {
+    /// Abandons those of `holder`'s discounts that are `meant`.
+    pub(super) fn end_discounts(
+        &mut self,
+        holder: &ProductId,
+        reason: Reason,
+        meant: impl Fn(&Intention<Discount>) -> bool,
+    ) {
+        let discounts = self.strategy.stance(holder).into_iter().flat_map(|stance| stance.discounts());
+        for id in discounts.filter(|discount| meant(discount)).map(|discount| discount.id.clone()).collect::<Vec<_>>() {
+            self.end_discount(holder, &id, Status::Abandoned, reason);
+        }
+    }
+
+    fn end_discount(&mut self, holder: &ProductId, id: &IntentionId, status: Status, reason: Reason) {
         let now = self.step.now;
-        let Some(product) = self.discount_for(holder).map(|discount| discount.plan.product.clone()) else { return };
+        let mut ended = None;
         self.edit(holder, |stance, decision| {
-            let Some(mut discount) = stance.discount.take() else { return };
+            let is_meant = |discount: &mut Intention<Discount>| discount.id == *id;
+            let Some(mut discount) = stance.discount.take_if(is_meant).or(stance.successor.take_if(is_meant)) else {
+                return;
+            };
+            if stance.discount.is_none() {
+                stance.discount = stance.successor.take();
+            }
             if discount.is_active() {
                 // An unconfirmed start may have reached the shop all the same, so it is always ended.
-                let command = ShopCommand::EndPromotion { intention: discount.id.clone(), product: product.clone() };
-                stance.outbox.retain(|pending| *pending.intention() != discount.id);
+                let command =
+                    ShopCommand::EndPromotion { intention: id.clone(), product: discount.plan.product.clone() };
+                stance.outbox.retain(|pending| pending.intention() != id);
                 stance.outbox.push(command.clone());
                 decision.commands.push(command);
             }
+            ended = Some((discount.plan.product.clone(), discount.is_active()));
+            stance.wait = None;
             discount.plan.is_running = false;
             discount.turn(status, reason, now, &mut decision.shifts);
             decision.ended.push(StrategyIntention::Discount(discount));
         });
+        let Some((product, was_active)) = ended else { return };
+        match reason {
+            _ if !was_active => {}
+            Reason::Replanned | Reason::Superseded | Reason::MarginFloor | Reason::LimitReached => {
+                self.interrupted.push(product.clone());
+            }
+            _ => self.rest(&product),
+        }
         self.wake_those_waiting_for(&product);
     }
+
+    /// Begins the pause before this product's next discount, which a proposal has to sit out too.
+    pub(super) fn rest(&mut self, product: &ProductId) {
+        if self.limits.pause_between_discounts.is_zero() {
+            return;
+        }
+        let until = after(self.step.now, self.limits.pause_between_discounts);
+        self.edit(product, |stance, _| stance.rests_until = Some(until));
+        if let Some(holder) = self.strategy.discounted.get(product).cloned() {
+            self.end_discounts(&holder, Reason::LimitReached, |discount| !discount.is_active());
+        }
+    }
+
+    pub(super) fn is_resting(&self, product: &ProductId) -> bool {
+        self.strategy.stance(product).and_then(|stance| stance.rests_until).is_some_and(|end| end > self.step.now)
+    }
+}
+
+/// The merchant has lowered the list price to where the discount was aiming.
+fn has_matched_price(discount: &Intention<Discount>, product: &Product) -> bool {
+    let threat = &discount.committed_on.threat;
+    let compared = threat.sku.as_ref().filter(|_| discount.plan.product == discount.plan.answers);
+    product.price_of(compared).is_some_and(|price| gap_percent(price, *threat.theirs.value()) <= Decimal::ZERO)
 }

@@ -3,6 +3,8 @@
 mod discount;
 mod neighbour;
 mod review;
+mod ruling;
+mod stance;
 mod steer;
 mod weigh;
 
@@ -11,67 +13,17 @@ use std::sync::Arc;
 use imbl::{OrdMap, OrdSet};
 use serde::{Deserialize, Serialize};
 
-use crate::belief::Belief;
+pub use self::stance::{Awaited, Discount, Grounds, Stance, Steer, StrategyIntention, Wait};
 use crate::belief::shop::{Revision, ShopBeliefs};
 use crate::command::ShopCommand;
 use crate::desire::Ranking;
 use crate::id::{IntentionId, ProductId, Sku};
-use crate::intention::{Intention, Kind, Plan, Shift};
-use crate::market::Threat;
+use crate::intention::{Intention, Shift};
+use crate::market::is_ample;
 use crate::percept::ShopNews;
 use crate::policy::Policy;
 use crate::time::Time;
 use review::Review;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Steer {
-    pub product: ProductId,
-}
-
-impl Plan for Steer {
-    const KIND: Kind = Kind::Steer;
-    type Grounds = Belief<u32>;
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Discount {
-    /// The discounted product: the undercut one, or its neighbour.
-    pub product: ProductId,
-    /// The undercut product.
-    pub answers: ProductId,
-    pub percent: u8,
-    /// The shop has confirmed the promotion.
-    pub is_running: bool,
-}
-
-impl Plan for Discount {
-    const KIND: Kind = Kind::Discount;
-    type Grounds = Grounds;
-}
-
-/// The market as it was when a discount was chosen. Later change is measured from here.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grounds {
-    pub threat: Threat,
-    pub scarce: Vec<Sku>,
-    /// The discounted product's price and room.
-    pub price: crate::money::Money,
-    pub room_percent: u8,
-}
-
-/// All that is intended on account of one product. It is stored as one record.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Stance {
-    pub steers: Vec<Intention<Steer>>,
-    pub discount: Option<Intention<Discount>>,
-    /// The grounds of a proposal that the operator turned down.
-    pub rejected: Option<Grounds>,
-    /// An answer is wanted, but has to wait for a change in another product of the category.
-    pub is_waiting: bool,
-    /// Commands that the shop has not confirmed yet.
-    pub outbox: Vec<ShopCommand>,
-}
 
 /// The open strategy intentions. As cheap to clone as the beliefs.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,7 +31,7 @@ pub struct Strategy {
     stances: OrdMap<ProductId, Arc<Stance>>,
     /// From a discounted product to the one whose stance holds the discount.
     discounted: OrdMap<ProductId, ProductId>,
-    waiting: OrdSet<ProductId>,
+    waiting: OrdMap<Awaited, OrdSet<ProductId>>,
     with_commands: OrdSet<ProductId>,
 }
 
@@ -87,6 +39,7 @@ pub struct Strategy {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Decision {
+    /// Left out for a product with no competitor and no change in its steering: only its margin is at stake.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub desires: Vec<(ProductId, Ranking)>,
     /// Whether alternatives were weighed, beyond the checks that are always made.
@@ -105,13 +58,6 @@ pub struct Decision {
     pub ended: Vec<StrategyIntention>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub enum StrategyIntention {
-    Steer(Intention<Steer>),
-    Discount(Intention<Discount>),
-}
-
 /// A discount that was wanted and not given.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Blocked {
@@ -127,8 +73,13 @@ pub enum Blocker {
     SoldOut,
     NoNeighbour,
     AlreadyCheaper,
+    /// The merchant has turned it down or ended it, and nothing material has changed.
     Rejection,
     SwitchCost,
+    LeftAlone,
+    /// The pause after the product's last discount.
+    Resting,
+    TooManyRunning,
 }
 
 /// What one step may read.
@@ -144,13 +95,19 @@ pub struct Step<'a> {
 impl Strategy {
     /// δ and ρ, after τ has made `revision` of `news`.
     pub fn reconsider(&mut self, news: &ShopNews, revision: &Revision, step: Step) -> Decision {
-        match &revision.product {
-            Some(product) if !revision.verdict.is_rejected() => Review::new(self, step).run(product, news),
-            _ => Decision::default(),
+        let mut review = Review::new(self, step);
+        match (news, &revision.product) {
+            _ if revision.verdict.is_rejected() => {}
+            (ShopNews::Pause { paused: true }, _) => review.pause(),
+            (ShopNews::Done { product: holder, command }, _) => review.settle(holder, command),
+            (ShopNews::Ruling { intention, ruling, .. }, Some(product)) => review.follow(product, intention, *ruling),
+            (_, Some(product)) => review.run(product, news),
+            (_, None) => {}
         }
+        review.finish()
     }
 
-    /// The products on which the mere passing of time has an effect by `now`.
+    /// The products on which the mere passing of time has an effect by `now`. One `Due` for each settles it.
     pub fn due<'a>(
         &'a self,
         beliefs: &'a ShopBeliefs,
@@ -158,10 +115,19 @@ impl Strategy {
         policy: &'a Policy,
     ) -> impl Iterator<Item = &'a ProductId> {
         let is_due = move |id: &ProductId, stance: &Stance| {
-            let has_outdated_rival =
-                || beliefs.product(id.as_str()).is_some_and(|product| product.has_outdated_rival(now, &policy.beliefs));
-            stance.steers.iter().any(|steer| steer.deadline <= now)
-                || stance.discount.as_ref().is_some_and(|discount| discount.deadline <= now || has_outdated_rival())
+            let steers = stance.steers.iter().map(|steer| steer.deadline);
+            let mut deadlines =
+                steers.chain(stance.discounts().map(|discount| discount.deadline)).chain(stance.rests_until);
+            let has_aged = || {
+                let Some(product) = beliefs.product(id.as_str()) else { return false };
+                // Days of cover grow as the orders behind the sales rate get old.
+                let mut steered = stance.steers.iter().filter_map(|steer| product.variant(&steer.subject));
+                steered.any(|variant| is_ample(variant, now, &policy.strategy))
+                    || (stance.discount.is_some() && product.has_outdated_rival(now, &policy.beliefs))
+            };
+            deadlines.any(|deadline| deadline <= now)
+                || stance.wait.as_ref().is_some_and(|wait| wait.awaited == Awaited::Turn)
+                || has_aged()
         };
         self.stances.iter().filter(move |(id, stance)| is_due(id, stance)).map(|(id, _)| id)
     }
@@ -175,23 +141,44 @@ impl Strategy {
     }
 
     fn put(&mut self, id: &ProductId, stance: Stance) {
-        let old = self.stances.remove(id);
-        if let Some(discount) = old.as_ref().and_then(|old| old.discount.as_ref())
-            && self.discounted.get(&discount.plan.product) == Some(id)
-        {
-            self.discounted.remove(&discount.plan.product);
+        if let Some(old) = self.stances.remove(id) {
+            self.unindex(id, &old);
         }
         if let Some(discount) = &stance.discount {
             self.discounted.insert(discount.plan.product.clone(), id.clone());
         }
-        for (set, belongs) in
-            [(&mut self.waiting, stance.is_waiting), (&mut self.with_commands, !stance.outbox.is_empty())]
-        {
-            let _ = if belongs { set.insert(id.clone()) } else { set.remove(id) };
+        if let Some(wait) = &stance.wait {
+            self.waiting.entry(wait.awaited.clone()).or_default().insert(id.clone());
+        }
+        if !stance.outbox.is_empty() {
+            self.with_commands.insert(id.clone());
         }
         if stance != Stance::default() {
             self.stances.insert(id.clone(), Arc::new(stance));
         }
+    }
+
+    fn unindex(&mut self, id: &ProductId, old: &Stance) {
+        if let Some(discount) = &old.discount
+            && self.discounted.get(&discount.plan.product) == Some(id)
+        {
+            self.discounted.remove(&discount.plan.product);
+        }
+        if let Some(wait) = &old.wait
+            && let Some(waiting) = self.waiting.get_mut(&wait.awaited)
+        {
+            waiting.remove(id);
+            if waiting.is_empty() {
+                self.waiting.remove(&wait.awaited);
+            }
+        }
+        if !old.outbox.is_empty() {
+            self.with_commands.remove(id);
+        }
+    }
+
+    fn waiting_for(&self, awaited: &Awaited) -> impl Iterator<Item = &ProductId> + use<'_> {
+        self.waiting.get(awaited).into_iter().flatten()
     }
 
     pub fn stance(&self, product: &ProductId) -> Option<&Stance> {
@@ -200,6 +187,11 @@ impl Strategy {
 
     pub fn stances(&self) -> impl Iterator<Item = (&ProductId, &Stance)> {
         self.stances.iter().map(|(id, stance)| (id, stance.as_ref()))
+    }
+
+    /// The product whose stance holds this open intention, for a `ShopNews::Ruling`.
+    pub fn holder_of(&self, intention: &IntentionId) -> Option<&ProductId> {
+        self.stances().find(|(_, stance)| stance.holds(intention)).map(|(id, _)| id)
     }
 
     pub fn discount_on(&self, product: &ProductId) -> Option<&Intention<Discount>> {

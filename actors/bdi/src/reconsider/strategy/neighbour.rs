@@ -1,45 +1,77 @@
 //! Finding the product that can answer a competitor in place of a scarce one.
 
+use super::Awaited;
 use super::review::Review;
 use crate::belief::product::{Product, Variant};
-use crate::market::room_percent;
+use crate::id::ProductId;
+use crate::market::{is_ample, room_percent};
 use crate::need::{SIZE, fits};
 
 impl<'a> Review<'a> {
     pub(super) fn scarce_variants<'p>(&self, product: &'p Product) -> impl Iterator<Item = &'p Variant> {
-        product.variants().iter().filter(|variant| self.strategy.steers(product.id(), variant.sku()))
+        let steers = self.strategy.steers_on(product.id());
+        product.variants().iter().filter(|variant| steers.iter().any(|steer| steer.subject == variant.sku().as_str()))
     }
 
-    /// Whether `candidate` has at least `units` of every size that is scarce in `scarce`.
-    pub(super) fn covers(&self, candidate: &Product, scarce: &Product, units: u32) -> bool {
+    /// Whether `candidate` has a variant that `will_do` for every size that is scarce in `scarce`.
+    pub(super) fn covers(&self, candidate: &Product, scarce: &Product, will_do: impl Fn(&Variant) -> bool) -> bool {
         self.scarce_variants(scarce).all(|wanted| {
             candidate.variants().iter().any(|variant| {
                 let has_size = match (variant.options().get(SIZE), wanted.options().get(SIZE)) {
-                    (Some(offered), Some(wanted)) => fits(offered, wanted),
-                    (offered, wanted) => wanted.is_none() || offered == wanted,
+                    (Some(offered), Some(wanted)) => offered == wanted || fits(offered, wanted),
+                    (_, wanted) => wanted.is_none(),
                 };
-                has_size && variant.is_buyable() && variant.units().is_none_or(|left| left >= units)
+                has_size && will_do(variant)
             })
         })
     }
 
-    pub(super) fn is_neighbour(&self, candidate: &Product, scarce: &Product) -> bool {
-        let policy = &self.step.policy.strategy;
+    pub(super) fn has_room(&self, product: &Product) -> bool {
+        room_percent(product, self.limits) >= self.limits.min_discount_percent
+    }
+
+    fn could_be_a_neighbour(&self, candidate: &Product) -> bool {
         // Products without a category have nothing in common.
         candidate.category().levels().next().is_some()
-            && candidate.category() == scarce.category()
-            && !self.strategy.steers_on(scarce.id()).is_empty()
+            && !candidate.listing().is_hidden
             && self.strategy.steers_on(candidate.id()).is_empty()
-            && self.covers(candidate, scarce, policy.ample_units)
-            && room_percent(candidate, policy) >= policy.min_discount_percent
+            && !self.is_resting(candidate.id())
+            && !self.limits.leaves_alone(candidate)
+            && self.has_room(candidate)
+    }
+
+    fn can_stand_in(&self, candidate: &Product, scarce: &Product) -> bool {
+        let is_plentiful = |variant: &Variant| variant.is_buyable() && is_ample(variant, self.step.now, self.limits);
+        candidate.category() == scarce.category()
+            && candidate.currency() == scarce.currency()
+            && self.covers(candidate, scarce, is_plentiful)
+    }
+
+    pub(super) fn is_neighbour(&self, candidate: &Product, scarce: &Product) -> bool {
+        self.could_be_a_neighbour(candidate) && self.can_stand_in(candidate, scarce)
     }
 
     pub(super) fn nearest_neighbour(&self, scarce: &Product) -> Option<&'a Product> {
         let price = scarce.price_of(None)?.amount;
-        let candidates = self.step.beliefs.in_category(scarce.category()).map(AsRef::as_ref);
-        let distances = candidates
-            .filter(|candidate| self.is_neighbour(candidate, scarce))
-            .filter_map(|candidate| Some((candidate, (candidate.price_of(None)?.amount - price).abs())));
-        distances.min_by_key(|(_, distance)| *distance).map(|(candidate, _)| candidate)
+        let mut nearest = None;
+        for candidate in self.step.beliefs.in_category(scarce.category()) {
+            let Some(distance) = candidate.price_of(None).map(|other| (other.amount - price).abs()) else { continue };
+            if nearest.is_none_or(|(_, least)| distance < least) && self.is_neighbour(candidate, scarce) {
+                nearest = Some((candidate.as_ref(), distance));
+            }
+        }
+        nearest.map(|(candidate, _)| candidate)
+    }
+
+    /// Wakes the products that lack a neighbour and could use this one.
+    pub(super) fn offer_as_neighbour(&mut self, id: &ProductId) {
+        let Some(candidate) = self.product(id).filter(|_| !self.strategy.waiting.is_empty()) else { return };
+        let mut waiting = self.strategy.waiting_for(&Awaited::Neighbour(candidate.category().clone())).peekable();
+        if waiting.peek().is_none() || !self.could_be_a_neighbour(candidate) {
+            return;
+        }
+        let can_use_it = |id: &&ProductId| self.product(id).is_some_and(|scarce| self.can_stand_in(candidate, scarce));
+        let woken: Vec<_> = waiting.filter(can_use_it).cloned().collect();
+        woken.iter().for_each(|id| self.wake(id));
     }
 }

@@ -1,77 +1,147 @@
 //! One pass of ρ: from the product that a percept touched to all whose intentions depend on it.
 
-use std::collections::VecDeque;
+use std::collections::BTreeSet;
 
-use super::{Decision, Stance, Step, Strategy};
+use rust_decimal::Decimal;
+
+use super::{Awaited, Decision, Stance, Step, Strategy};
 use crate::belief::product::Product;
 use crate::command::ShopCommand;
 use crate::desire::{Ranking, Situation, rank};
 use crate::id::ProductId;
-use crate::market::{Threat, room_percent};
-use crate::percept::{Ruling, ShopNews};
+use crate::market::Threat;
+use crate::percept::ShopNews;
+use crate::policy::StrategyPolicy;
 
-/// One discount can displace another only by being deeper, so chains are short. This bounds them anyway.
-const MAX_WEIGHINGS: usize = 256;
+/// Bounds one step. Whatever is left over becomes due, and gets a step of its own.
+const MAX_WEIGHINGS: usize = 64;
 
 pub(super) struct Review<'a> {
     pub strategy: &'a mut Strategy,
     pub step: Step<'a>,
+    pub limits: &'a StrategyPolicy,
     pub decision: Decision,
-    to_weigh: VecDeque<ProductId>,
+    /// Products whose wait is over, so that they are weighed even if the market has not moved.
+    pub woken: BTreeSet<ProductId>,
+    /// Products whose discount has ended in this step, and may yet be replaced in it.
+    pub interrupted: Vec<ProductId>,
+    /// A stack, with the product in the news on top.
+    to_weigh: Vec<ProductId>,
+    changed: BTreeSet<ProductId>,
 }
 
 impl<'a> Review<'a> {
     pub fn new(strategy: &'a mut Strategy, step: Step<'a>) -> Self {
-        Self { strategy, step, decision: Decision::default(), to_weigh: VecDeque::new() }
+        let (woken, interrupted, to_weigh, changed) = Default::default();
+        Self {
+            strategy,
+            step,
+            limits: &step.policy.strategy,
+            decision: Decision::default(),
+            woken,
+            interrupted,
+            to_weigh,
+            changed,
+        }
     }
 
-    pub fn run(mut self, product: &ProductId, news: &ShopNews) -> Decision {
-        if let ShopNews::Done { command, .. } = news {
-            self.settle(product, command);
-            return self.decision;
+    pub fn run(&mut self, id: &ProductId, news: &ShopNews) {
+        let now = self.step.now;
+        let has_rested = self.strategy.stance(id).and_then(|stance| stance.rests_until).is_some_and(|end| end <= now);
+        if has_rested {
+            self.edit(id, |stance, _| stance.rests_until = None);
         }
-        self.review_steering(product);
-        let holder = self.strategy.discounted.get(product).filter(|holder| *holder != product).cloned();
-        for id in std::iter::once(product).chain(&holder) {
-            self.check_discount(id);
+        if self.step.beliefs.is_paused() {
+            return self.stand_down(id);
+        }
+        let shifts = self.decision.shifts.len();
+        self.review_steering(id);
+        let holder = self.strategy.discounted.get(id).filter(|holder| *holder != id).cloned();
+        for id in holder.iter().chain([id]) {
+            self.check_discounts(id);
             self.weigh_later(id);
         }
-        if let ShopNews::Ruling { intention, ruling, .. } = news {
-            self.follow_ruling(product, intention, *ruling == Ruling::Approve);
+        let is_routine =
+            matches!(news, ShopNews::Stock { .. } | ShopNews::Sold { .. } | ShopNews::CompetitorPrice { .. });
+        if !is_routine || has_rested || self.decision.shifts.len() > shifts {
+            self.wake_those_waiting_for(id);
         }
-        self.wake_those_waiting_for(product);
-        for _ in 0..MAX_WEIGHINGS {
-            let Some(id) = self.to_weigh.pop_front() else { break };
-            self.weigh(&id);
+        if matches!(news, ShopNews::Due { .. } | ShopNews::Listed { .. }) {
+            self.wake(id);
         }
-        self.decision
+        self.offer_as_neighbour(id);
+        self.weigh_later(id);
+        self.weigh_all();
     }
 
-    fn settle(&mut self, holder: &ProductId, command: &ShopCommand) {
+    pub fn weigh_all(&mut self) {
+        for _ in 0..MAX_WEIGHINGS {
+            if self.to_weigh.is_empty() {
+                self.fill_free_place();
+            }
+            let Some(id) = self.to_weigh.pop() else { return };
+            self.weigh(&id);
+        }
+        self.fill_free_place();
+        for id in std::mem::take(&mut self.to_weigh) {
+            let weighed_on = self.product(&id).and_then(|product| self.grounds_for(product));
+            self.set_wait(&id, weighed_on.map(|grounds| (Awaited::Turn, grounds)));
+        }
+    }
+
+    pub fn finish(mut self) -> Decision {
+        for id in std::mem::take(&mut self.interrupted) {
+            if self.strategy.discount_on(&id).is_none() {
+                self.rest(&id);
+            }
+        }
+        Decision { changed: self.changed.into_iter().collect(), ..self.decision }
+    }
+
+    pub fn settle(&mut self, holder: &ProductId, command: &ShopCommand) {
         self.edit(holder, |stance, _| {
             stance.outbox.retain(|pending| pending != command);
             if let Some(discount) = stance.discount.as_mut().filter(|discount| discount.id == *command.intention()) {
-                discount.plan.is_running = true;
+                discount.plan.is_running = discount.is_active();
             }
         });
     }
 
-    pub fn weigh_later(&mut self, product: &ProductId) {
-        if !self.to_weigh.contains(product) {
-            self.to_weigh.push_back(product.clone());
+    pub fn weigh_later(&mut self, id: &ProductId) {
+        self.to_weigh.retain(|queued| queued != id);
+        self.to_weigh.push(id.clone());
+    }
+
+    pub fn wake(&mut self, id: &ProductId) {
+        if self.woken.insert(id.clone()) {
+            self.to_weigh.push(id.clone());
         }
     }
 
-    /// `product` has changed: it may now serve as a neighbour, or be free for a discount of its own.
-    pub fn wake_those_waiting_for(&mut self, product: &ProductId) {
-        let Some(changed) = self.product(product) else { return };
-        let could_use_it = |id: &&ProductId| {
-            self.product(id).is_some_and(|waiting| {
-                waiting.category() == changed.category() && (*id == product || self.is_neighbour(changed, waiting))
-            })
-        };
-        let woken: Vec<_> = self.strategy.waiting.iter().filter(could_use_it).cloned().collect();
-        woken.iter().for_each(|id| self.weigh_later(id));
+    pub fn wake_those_waiting_for(&mut self, id: &ProductId) {
+        let waiting: Vec<_> = self.strategy.waiting_for(&Awaited::Product(id.clone())).cloned().collect();
+        waiting.iter().for_each(|id| self.wake(id));
+    }
+
+    fn fill_free_place(&mut self) {
+        if let Some((_, id)) = self.has_free_place().then(|| self.first_in_line()).flatten() {
+            self.wake(&id.clone());
+        }
+    }
+
+    fn has_free_place(&self) -> bool {
+        self.strategy.discounted.len() < self.limits.max_running_discounts
+    }
+
+    /// Of the products that wait for a place, the one that is undercut the most, and by how much.
+    fn first_in_line(&self) -> Option<(Decimal, &ProductId)> {
+        let undercut = |id| Some((self.strategy.stance(id)?.wait.as_ref()?.weighed_on.threat.undercut_percent(), id));
+        self.strategy.waiting_for(&Awaited::Place).filter_map(undercut).max()
+    }
+
+    pub fn has_place_for(&self, id: &ProductId, threat: &Threat) -> bool {
+        self.has_free_place()
+            && self.first_in_line().is_none_or(|(undercut, first)| first == id || undercut <= threat.undercut_percent())
     }
 
     pub fn product(&self, id: &ProductId) -> Option<&'a Product> {
@@ -82,21 +152,11 @@ impl<'a> Review<'a> {
         Threat::to(product, self.step.now, self.step.policy)
     }
 
-    /// δ for a product whose scarcest variant has `scarce_units` left.
-    pub fn desires(&self, product: &Product, scarce_units: Option<u32>) -> Ranking {
-        let policy = self.step.policy;
-        // A scarce product is answered through a neighbour, whose room is checked when it is chosen.
-        let room = match scarce_units {
-            Some(_) => policy.strategy.min_discount_percent,
-            None => room_percent(product, &policy.strategy),
-        };
-        let situation = Situation {
-            undercut_percent: self.threat(product).map(|threat| threat.undercut_percent()),
-            room_percent: Some(room),
-            scarce_units,
-            ..Situation::default()
-        };
-        rank(&situation, policy)
+    /// δ, for a product that has room for a discount unless `situation` says otherwise.
+    pub fn desires(&self, threat: Option<&Threat>, situation: Situation) -> Ranking {
+        let room_percent = situation.room_percent.or(Some(self.limits.min_discount_percent));
+        let undercut_percent = threat.map(Threat::undercut_percent);
+        rank(&Situation { undercut_percent, room_percent, ..situation }, self.step.policy)
     }
 
     pub fn edit(&mut self, id: &ProductId, change: impl FnOnce(&mut Stance, &mut Decision)) {
@@ -105,9 +165,7 @@ impl<'a> Review<'a> {
         change(&mut stance, &mut self.decision);
         if *before.unwrap_or(&Stance::default()) != stance {
             self.strategy.put(id, stance);
-            if !self.decision.changed.contains(id) {
-                self.decision.changed.push(id.clone());
-            }
+            self.changed.insert(id.clone());
         }
     }
 

@@ -3,36 +3,55 @@
 use super::review::Review;
 use super::{Steer, StrategyIntention};
 use crate::belief::product::{Product, Variant};
-use crate::desire::Desire;
-use crate::id::ProductId;
+use crate::desire::{Desire, Situation};
+use crate::id::{IntentionId, ProductId, Sku};
 use crate::intention::{Intention, Proposal, Reason, Status};
+use crate::market::{is_ample, is_scarce};
 use crate::time::after;
 
 impl Review<'_> {
     pub(super) fn review_steering(&mut self, id: &ProductId) {
         let product = self.product(id);
-        let mut lapsed = Vec::new();
-        for steer in self.strategy.steers_on(id).to_vec() {
-            let Some((status, reason)) = self.end_of_steer(&steer, product) else { continue };
-            if status == Status::Expired {
-                lapsed.push(steer.subject.clone());
-            }
-            self.end_steer(id, steer, status, reason);
+        let steers = self.strategy.steers_on(id).iter();
+        let ends: Vec<_> =
+            steers.filter_map(|steer| Some((steer.clone(), self.end_of_steer(steer, product)?))).collect();
+        for (steer, (status, reason)) in &ends {
+            self.end_steer(id, &steer.id, *status, *reason);
         }
-        let Some(product) = product else { return };
+        self.forget_unsteered(id, product);
+        let Some(product) = product.filter(|product| !self.limits.leaves_alone(product)) else { return };
         for variant in product.variants() {
             // Scarcity lasts until stock is ample, also across a deadline.
-            let was_scarce = lapsed.iter().any(|sku| sku == variant.sku().as_str());
-            let limit = if was_scarce { u32::MAX } else { self.step.policy.strategy.scarce_units };
-            let is_scarce = variant.units().is_some_and(|units| (1..=limit).contains(&units));
-            if is_scarce && !self.strategy.steers(id, variant.sku()) && self.wants_to_steer(product, variant) {
+            let has_lapsed = |(steer, (status, _)): &(Intention<Steer>, _)| {
+                *status == Status::Expired && steer.subject == variant.sku().as_str() && variant.units() != Some(0)
+            };
+            let needs_it = is_scarce(variant, self.step.now, self.limits) || ends.iter().any(has_lapsed);
+            if needs_it && self.is_free_to_steer(id, variant.sku()) && self.wants_to_steer(product, variant) {
                 self.start_steer(id, variant);
             }
         }
     }
 
+    fn is_free_to_steer(&self, id: &ProductId, sku: &Sku) -> bool {
+        !self.strategy.steers(id, sku) && self.strategy.stance(id).is_none_or(|stance| !stance.unsteered.contains(sku))
+    }
+
+    /// The merchant's word holds for this shortage, not for the next.
+    fn forget_unsteered(&mut self, id: &ProductId, product: Option<&Product>) {
+        let (now, limits) = (self.step.now, self.limits);
+        let is_short = |sku: &Sku| {
+            product
+                .and_then(|product| product.variant(sku.as_str()))
+                .is_some_and(|variant| !is_ample(variant, now, limits))
+        };
+        if self.strategy.stance(id).is_some_and(|stance| !stance.unsteered.iter().all(is_short)) {
+            self.edit(id, |stance, _| stance.unsteered.retain(is_short));
+        }
+    }
+
     fn wants_to_steer(&self, product: &Product, variant: &Variant) -> bool {
-        self.desires(product, variant.units()).prefers(Desire::AvoidStockOut, Desire::DefendMarketShare)
+        let situation = Situation { scarce_units: variant.units(), ..Situation::default() };
+        self.desires(self.threat(product).as_ref(), situation).prefers(Desire::AvoidStockOut, Desire::DefendMarketShare)
     }
 
     fn end_of_steer(&self, steer: &Intention<Steer>, product: Option<&Product>) -> Option<(Status, Reason)> {
@@ -40,8 +59,10 @@ impl Review<'_> {
         else {
             return Some((Status::Abandoned, Reason::Delisted));
         };
-        if variant.units().is_none_or(|units| units >= self.step.policy.strategy.ample_units) {
+        if is_ample(variant, self.step.now, self.limits) {
             Some((Status::Achieved, Reason::Restocked))
+        } else if self.limits.leaves_alone(product) {
+            Some((Status::Abandoned, Reason::LeftAlone))
         } else if steer.deadline <= self.step.now {
             Some((Status::Expired, Reason::Deadline))
         } else if steer.commitment.drops_the_unattainable() && variant.units() == Some(0) {
@@ -53,25 +74,26 @@ impl Review<'_> {
         }
     }
 
-    fn end_steer(&mut self, id: &ProductId, mut steer: Intention<Steer>, status: Status, reason: Reason) {
+    pub(super) fn end_steer(&mut self, id: &ProductId, intention: &IntentionId, status: Status, reason: Reason) {
         let now = self.step.now;
         self.edit(id, |stance, decision| {
-            stance.steers.retain(|open| open.id != steer.id);
-            steer.turn(status, reason, now, &mut decision.shifts);
-            decision.ended.push(StrategyIntention::Steer(steer));
+            for mut steer in stance.steers.extract_if(.., |steer| steer.id == *intention) {
+                steer.turn(status, reason, now, &mut decision.shifts);
+                decision.ended.push(StrategyIntention::Steer(steer));
+            }
         });
     }
 
     fn start_steer(&mut self, id: &ProductId, variant: &Variant) {
         let Some(stock) = variant.stock() else { return };
-        let (now, policy) = (self.step.now, &self.step.policy.strategy);
+        let now = self.step.now;
         let proposal = Proposal {
             seed: self.seed(),
             subject: variant.sku().to_string(),
             plan: Steer { product: id.clone() },
             grounds: stock.clone(),
-            commitment: policy.commitment,
-            deadline: after(now, policy.steer_duration),
+            commitment: self.limits.commitment,
+            deadline: after(now, self.limits.steer_duration),
             reason: Reason::StockScarce,
         };
         self.edit(id, |stance, decision| {

@@ -1,159 +1,228 @@
 //! Weighing alternatives: the costly part of ρ, done only when enough has changed since commitment.
 
+use rust_decimal::Decimal;
+
 use super::discount::commitment_of;
 use super::review::Review;
-use super::{Blocked, Blocker, Discount, Grounds};
+use super::{Awaited, Blocked, Blocker, Discount, Grounds, Wait};
 use crate::belief::product::{Product, Variant};
-use crate::desire::Desire;
-use crate::id::{ProductId, Sku};
-use crate::intention::{Intention, Reason, Status};
+use crate::desire::{Desire, Ranking, Situation};
+use crate::id::ProductId;
+use crate::intention::{Intention, Reason};
 use crate::market::{Threat, matching_percent, room_percent};
-use crate::money::{Money, percent_of};
+use crate::policy::Mode;
 
-type Answer = (Discount, Grounds);
-
-impl Review<'_> {
+impl<'a> Review<'a> {
     pub(super) fn weigh(&mut self, id: &ProductId) {
-        let answer = self.product(id).map(|product| self.weigh_product(product));
-        let is_waiting =
-            matches!(answer, Some(Err(Blocker::Intention(_) | Blocker::NoNeighbour | Blocker::AlreadyCheaper)));
-        let stance = self.strategy.stance(id);
-        if stance.is_some_and(|stance| stance.is_waiting) != is_waiting || (answer.is_none() && stance.is_some()) {
-            self.edit(id, |stance, _| {
-                stance.is_waiting = is_waiting;
-                stance.rejected.take_if(|_| answer.is_none());
-            });
+        let is_woken = self.woken.remove(id);
+        let Some(product) = self.product(id) else {
+            return self.edit(id, |stance, _| (stance.wait, stance.declined) = (None, None));
+        };
+        let grounds = self.grounds_for(product);
+        let has_steered = self.decision.shifts.iter().any(|shift| product.variant(&shift.subject).is_some());
+        if grounds.is_none() && !has_steered {
+            return self.set_wait(id, None);
+        }
+        let desires = self.note_desires(product, grounds.as_ref().map(|grounds| &grounds.threat));
+        let Some(grounds) = grounds.filter(|grounds| self.calls_for_answer(product, grounds, &desires)) else {
+            return self.set_wait(id, None);
+        };
+        if !is_woken && self.is_still_waiting(id, &grounds) {
+            return;
+        }
+        self.decision.weighed = true;
+        let awaited = self.answer(product, &grounds.threat).err();
+        self.set_wait(id, awaited.zip(self.grounds_for(product)));
+    }
+
+    /// The present market around `undercut` and the product that answers for it, if there is a competitor.
+    pub(super) fn grounds_for(&self, undercut: &Product) -> Option<Grounds> {
+        let threat = self.threat(undercut)?;
+        let target = self.discount_for(undercut.id()).and_then(|discount| self.product(&discount.plan.product));
+        Some(self.grounds(undercut, target.unwrap_or(undercut), threat))
+    }
+
+    fn grounds(&self, undercut: &Product, target: &Product, threat: Threat) -> Grounds {
+        let neighbours_price = (target.id() != undercut.id()).then(|| target.price_of(None)).flatten();
+        Grounds {
+            scarce: self.scarce_variants(undercut).map(|variant| variant.sku().clone()).collect(),
+            price: neighbours_price.unwrap_or(threat.ours),
+            room_percent: room_percent(target, self.limits),
+            threat,
         }
     }
 
-    fn weigh_product(&mut self, product: &Product) -> Result<(), Blocker> {
-        let id = product.id();
+    fn note_desires(&mut self, product: &Product, threat: Option<&Threat>) -> Ranking {
         let scarce_units = self.scarce_variants(product).filter_map(Variant::units).min();
-        let desires = self.desires(product, scarce_units);
-        let wants_answer = desires.prefers(Desire::DefendMarketShare, Desire::ProtectMargin);
-        self.decision.desires.push((id.clone(), desires));
-        let Some(threat) = self.threat(product) else { return Ok(()) };
-        let current = self.discount_for(id).cloned();
-        match &current {
-            Some(current) if !self.is_worth_replanning(current, product, &threat) => return Ok(()),
-            Some(_) => {}
-            None if wants_answer => self.respect_rejection(product, &threat)?,
-            None if threat.undercut_percent() < self.step.policy.strategy.defend_at_percent => return Ok(()),
-            None if scarce_units.is_none() && !self.has_room(product) => return self.block(id, Blocker::MarginFloor),
-            None => return Ok(()),
+        let is_defending = self.discount_for(product.id()).is_some();
+        // A scarce product is answered through a neighbour, whose room is checked when it is chosen.
+        let room_percent = (scarce_units.is_none() && !is_defending).then(|| room_percent(product, self.limits));
+        let desires =
+            self.desires(threat, Situation { scarce_units, is_defending, room_percent, ..Situation::default() });
+        if self.decision.desires.iter().all(|(id, _)| id != product.id()) {
+            self.decision.desires.push((product.id().clone(), desires.clone()));
         }
-        self.decision.weighed = true;
-        let (plan, grounds) = self.best_answer(product, threat, current.as_ref())?;
-        if let Some(current) = current.as_ref().filter(|current| current.plan.product == plan.product) {
-            let gain = plan.percent.abs_diff(current.plan.percent);
-            // Replacing a proposal costs nothing in the shop.
-            let cost = if current.is_active() { self.step.policy.strategy.switch_cost_percent } else { 0 };
-            if gain <= cost {
-                return if gain == 0 { Ok(()) } else { self.block(&plan.product, Blocker::SwitchCost) };
+        desires
+    }
+
+    fn calls_for_answer(&mut self, product: &Product, grounds: &Grounds, desires: &Ranking) -> bool {
+        let id = product.id();
+        let is_declined = self.is_still_declined(id, grounds);
+        let is_wanted = desires.prefers(Desire::DefendMarketShare, Desire::ProtectMargin);
+        let blocker = match self.latest_for(id) {
+            Some(latest) if !self.is_worth_replanning(latest, grounds) => return false,
+            None if !is_wanted && !self.lacks_only_room(product, &grounds.threat) => return false,
+            None if !is_wanted => Blocker::MarginFloor,
+            _ if self.limits.leaves_alone(product) => Blocker::LeftAlone,
+            _ if is_declined => Blocker::Rejection,
+            _ => return true,
+        };
+        self.block(id, blocker);
+        false
+    }
+
+    fn lacks_only_room(&self, product: &Product, threat: &Threat) -> bool {
+        let with_room = self.desires(Some(threat), Situation::default());
+        with_room.prefers(Desire::DefendMarketShare, Desire::ProtectMargin) && !self.has_room(product)
+    }
+
+    fn is_material(&self, drift_percent: Decimal) -> bool {
+        drift_percent >= self.limits.replan_after_percent
+    }
+
+    fn is_worth_replanning(&self, latest: &Intention<Discount>, grounds: &Grounds) -> bool {
+        let then = &latest.committed_on;
+        commitment_of(latest).follows_desires()
+            && (self.is_material(grounds.drift_percent(then)) || grounds.scarce != then.scarce)
+    }
+
+    /// A refusal holds until a price moves, or until the answer would fall on another product.
+    fn is_still_declined(&mut self, id: &ProductId, grounds: &Grounds) -> bool {
+        let Some(then) = self.strategy.stance(id).and_then(|stance| stance.declined.as_ref()) else { return false };
+        let drift = grounds.threat.drift_percent(&then.threat);
+        let holds =
+            (drift.is_zero() || !self.is_material(drift)) && grounds.scarce.is_empty() == then.scarce.is_empty();
+        if !holds {
+            self.edit(id, |stance, _| stance.declined = None);
+        }
+        holds
+    }
+
+    fn is_still_waiting(&self, id: &ProductId, grounds: &Grounds) -> bool {
+        let Some(wait) = self.strategy.stance(id).and_then(|stance| stance.wait.as_ref()) else { return false };
+        let drift = grounds.drift_percent(&wait.weighed_on);
+        // Next to a discount the move since commitment is material already, so any further one may tip the scales.
+        let has_moved = self.is_material(drift) || (self.discount_for(id).is_some() && !drift.is_zero());
+        let has_come = match wait.awaited {
+            Awaited::Stock => {
+                self.product(id).is_some_and(|product| product.variants().iter().any(Variant::is_buyable))
             }
+            Awaited::Turn => true,
+            _ => false,
+        };
+        !has_moved && !has_come && grounds.scarce == wait.weighed_on.scarce
+    }
+
+    pub(super) fn set_wait(&mut self, id: &ProductId, wait: Option<(Awaited, Grounds)>) {
+        let wait = wait.map(|(awaited, weighed_on)| Wait { awaited, weighed_on });
+        if self.strategy.stance(id).and_then(|stance| stance.wait.as_ref()) != wait.as_ref() {
+            self.edit(id, |stance, _| stance.wait = wait);
         }
-        self.make_way_for(&plan)?;
-        self.end_discount(id, Status::Abandoned, Reason::Replanned);
+    }
+
+    fn block(&mut self, product: &ProductId, by: Blocker) {
+        let blocked = Blocked { discount_on: product.clone(), by };
+        if !self.decision.blocked.contains(&blocked) {
+            self.decision.blocked.push(blocked);
+        }
+    }
+
+    fn wait_for<T>(&mut self, awaited: Awaited, product: &ProductId, by: Blocker) -> Result<T, Awaited> {
+        self.block(product, by);
+        Err(awaited)
+    }
+
+    /// Commits to the best discount, or says what has to happen first.
+    fn answer(&mut self, undercut: &'a Product, threat: &Threat) -> Result<(), Awaited> {
+        let id = undercut.id();
+        let target = self.choose_target(undercut)?;
+        let grounds = self.grounds(undercut, target, threat.clone());
+        let Some(percent) = matching_percent(grounds.price, *threat.theirs.value(), grounds.room_percent, self.limits)
+        else {
+            // What is running no longer serves: the scarcity that led to a neighbour, or the gap, is gone.
+            if self.discount_for(id).is_some() {
+                self.end_discounts(id, Reason::Replanned, |_| true);
+                self.wake(id);
+            }
+            let blocker = if self.has_room(target) { Blocker::AlreadyCheaper } else { Blocker::MarginFloor };
+            return self.wait_for(Awaited::Product(target.id().clone()), target.id(), blocker);
+        };
+        let plan = Discount { product: target.id().clone(), answers: id.clone(), percent, is_running: false };
+        self.justify_switch(&plan)?;
+        self.make_way_for(&plan, threat)?;
         self.commit(plan, grounds);
         Ok(())
     }
 
-    fn has_room(&self, product: &Product) -> bool {
-        let policy = &self.step.policy.strategy;
-        room_percent(product, policy) >= policy.min_discount_percent
-    }
-
-    fn block<T>(&mut self, product: &ProductId, by: Blocker) -> Result<T, Blocker> {
-        self.decision.blocked.push(Blocked { discount_on: product.clone(), by: by.clone() });
-        Err(by)
-    }
-
-    fn scarce_skus(&self, product: &Product) -> Vec<Sku> {
-        self.scarce_variants(product).map(|variant| variant.sku().clone()).collect()
-    }
-
-    /// The price from which a discount on `product` aims at the competitor.
-    pub(super) fn price_in_answer(&self, product: &Product, answers: &ProductId, threat: &Threat) -> Option<Money> {
-        if product.id() == answers { Some(threat.ours) } else { product.price_of(None) }
-    }
-
-    fn has_changed_since(&self, grounds: &Grounds, product: &Product, threat: &Threat) -> bool {
-        threat.drift_percent(&grounds.threat) >= self.step.policy.strategy.replan_after_percent
-            || self.scarce_skus(product) != grounds.scarce
-    }
-
-    fn is_worth_replanning(&self, current: &Intention<Discount>, product: &Product, threat: &Threat) -> bool {
-        let (grounds, policy) = (&current.committed_on, &self.step.policy.strategy);
-        let has_moved_itself = self.product(&current.plan.product).is_some_and(|discounted| {
-            let price = self.price_in_answer(discounted, product.id(), threat).unwrap_or(grounds.price);
-            let drift = percent_of((price.amount - grounds.price.amount).abs(), price.amount);
-            let room_gained = room_percent(discounted, policy).saturating_sub(grounds.room_percent);
-            drift.max(room_gained.into()) >= policy.replan_after_percent
-        });
-        commitment_of(current).follows_desires()
-            && (has_moved_itself || self.has_changed_since(grounds, product, threat))
-    }
-
-    fn respect_rejection(&mut self, product: &Product, threat: &Threat) -> Result<(), Blocker> {
-        let id = product.id();
-        let Some(rejected) = self.strategy.stance(id).and_then(|stance| stance.rejected.as_ref()) else {
-            return Ok(());
+    fn choose_target(&mut self, undercut: &'a Product) -> Result<&'a Product, Awaited> {
+        let id = undercut.id();
+        let Some(steer) = self.strategy.steers_on(id).first() else {
+            if !undercut.variants().iter().any(Variant::is_buyable) {
+                return self.wait_for(Awaited::Stock, id, Blocker::SoldOut);
+            }
+            return Ok(undercut);
         };
-        if !self.has_changed_since(rejected, product, threat) {
-            return self.block(id, Blocker::Rejection);
+        self.block(id, Blocker::Intention(steer.id.clone()));
+        // A neighbour that still serves is kept, even if another has come nearer in price.
+        let serving = self.discount_for(id).and_then(|current| self.product(&current.plan.product));
+        match serving
+            .filter(|serving| self.is_neighbour(serving, undercut))
+            .or_else(|| self.nearest_neighbour(undercut))
+        {
+            Some(neighbour) => Ok(neighbour),
+            None => self.wait_for(Awaited::Neighbour(undercut.category().clone()), id, Blocker::NoNeighbour),
         }
-        self.edit(id, |stance, _| stance.rejected = None);
-        Ok(())
     }
 
-    fn best_answer(
-        &mut self,
-        product: &Product,
-        threat: Threat,
-        current: Option<&Intention<Discount>>,
-    ) -> Result<Answer, Blocker> {
-        let id = product.id();
-        let target = match self.strategy.steers_on(id).first().map(|steer| steer.id.clone()) {
-            None if product.variants().iter().any(Variant::is_buyable) => product,
-            None => return self.block(id, Blocker::SoldOut),
-            Some(steer) => {
-                self.decision.blocked.push(Blocked { discount_on: id.clone(), by: Blocker::Intention(steer) });
-                // A neighbour that still serves is kept, even if another has come nearer in price.
-                let serving = current.and_then(|current| self.product(&current.plan.product));
-                match serving
-                    .filter(|serving| self.is_neighbour(serving, product))
-                    .or_else(|| self.nearest_neighbour(product))
-                {
-                    Some(neighbour) => neighbour,
-                    None => return self.block(id, Blocker::NoNeighbour),
-                }
-            }
+    /// A new depth for the same product must gain more than the switch costs.
+    fn justify_switch(&mut self, plan: &Discount) -> Result<(), Awaited> {
+        let holder = &plan.answers;
+        let gain_over = |other: Option<&Intention<Discount>>| {
+            other
+                .filter(|other| other.plan.product == plan.product)
+                .map(|other| plan.percent.abs_diff(other.plan.percent))
         };
-        let policy = &self.step.policy.strategy;
-        let (price, room) =
-            (self.price_in_answer(target, id, &threat).unwrap_or(threat.ours), room_percent(target, policy));
-        let Some(percent) = matching_percent(price, *threat.theirs.value(), room, policy) else {
-            let blocker = if self.has_room(target) { Blocker::AlreadyCheaper } else { Blocker::MarginFloor };
-            if target.id() == id || blocker == Blocker::AlreadyCheaper {
-                // What is running no longer serves: the scarcity that led to a neighbour, or the gap, is gone.
-                self.end_discount(id, Status::Abandoned, Reason::Replanned);
+        let running = self.discount_for(holder).filter(|discount| discount.is_active());
+        if let Some(gain) = gain_over(running).filter(|gain| *gain <= self.limits.switch_cost_percent) {
+            self.end_discounts(holder, Reason::Replanned, |discount| !discount.is_active());
+            if gain > 0 {
+                self.block(&plan.product, Blocker::SwitchCost);
             }
-            return self.block(target.id(), blocker);
-        };
-        let plan = Discount { product: target.id().clone(), answers: id.clone(), percent, is_running: false };
-        Ok((plan, Grounds { threat, scarce: self.scarce_skus(product), price, room_percent: room }))
+            return Err(Awaited::Market);
+        }
+        // Replacing a proposal costs nothing in the shop.
+        if gain_over(self.latest_for(holder)) == Some(0) { Err(Awaited::Market) } else { Ok(()) }
     }
 
     /// A product carries one discount. Another one inhibits this plan, unless it gives way to a deeper one.
-    fn make_way_for(&mut self, plan: &Discount) -> Result<(), Blocker> {
-        let other = self.strategy.discount_on(&plan.product).filter(|other| other.plan.answers != plan.answers);
-        let Some(other) = other.cloned() else { return Ok(()) };
-        let gain = plan.percent.saturating_sub(other.plan.percent);
-        if !commitment_of(&other).follows_desires() || gain <= self.step.policy.strategy.switch_cost_percent {
-            return self.block(&plan.product, Blocker::Intention(other.id));
+    fn make_way_for(&mut self, plan: &Discount, threat: &Threat) -> Result<(), Awaited> {
+        let (product, awaited) = (&plan.product, Awaited::Product(plan.product.clone()));
+        if self.is_resting(product) {
+            return self.wait_for(awaited, product, Blocker::Resting);
         }
-        self.end_discount(&other.plan.answers, Status::Abandoned, Reason::Superseded);
-        self.weigh_later(&other.plan.answers);
+        let Some(other) = self.strategy.discount_on(product).filter(|other| other.plan.answers != plan.answers) else {
+            let has_place = self.discount_for(&plan.answers).is_some() || self.has_place_for(&plan.answers, threat);
+            return if has_place { Ok(()) } else { self.wait_for(Awaited::Place, product, Blocker::TooManyRunning) };
+        };
+        let gain = plan.percent.saturating_sub(other.plan.percent);
+        // What the merchant has approved does not give way to a mere proposal.
+        let is_approved = other.is_active() && self.limits.mode == Mode::Propose;
+        if is_approved || !commitment_of(other).follows_desires() || gain <= self.limits.switch_cost_percent {
+            return self.wait_for(awaited, product, Blocker::Intention(other.id.clone()));
+        }
+        let displaced = other.plan.answers.clone();
+        self.end_discounts(&displaced, Reason::Superseded, |_| true);
+        self.wake(&displaced);
         Ok(())
     }
 }
