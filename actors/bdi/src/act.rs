@@ -13,8 +13,13 @@ pub enum Act {
         need: Need,
         manner: Manner,
     },
-    Cheaper,
+    /// Below the price of `than` or, without it, below all that was just shown.
+    Cheaper {
+        than: Option<ProductId>,
+    },
+    Dearer,
     More,
+    /// Make sure that the cart holds the item. A `quantity` is the line's target.
     Add {
         item: Item,
         quantity: Option<i64>,
@@ -30,9 +35,10 @@ pub enum Act {
     Remove {
         item: Item,
     },
-    /// Exchange a cart line for the variant with the item's options.
+    /// Exchange the cart line of `item` for `to`, which is the same product where it has no candidates.
     Swap {
         item: Item,
+        to: Item,
     },
     /// A product named with nothing said about it: an answer to a question, or a wish to see it.
     Point {
@@ -48,6 +54,7 @@ pub enum Act {
     },
     Compare {
         products: Vec<ProductId>,
+        keeps_list: bool,
     },
     /// Go back to an earlier purchase, or see the list again.
     Resume {
@@ -63,10 +70,29 @@ pub enum Act {
     },
     Yes,
     No,
+    /// Understood, and nothing is to be done: "not yet", "let me think".
+    Wait,
     Greet,
     Thank,
-    /// Shipping, returns, payment and the like.
-    Service,
+    Bye,
+    /// What the shop sells and what the assistant can do.
+    Help {
+        departments: Vec<String>,
+    },
+    /// Shipping, returns, payment and the like, with the FAQ entry that answers it.
+    Service {
+        entry: Option<String>,
+    },
+    /// A wish to talk to staff.
+    Human,
+    /// Haggling, or a question about discounts.
+    Bargain,
+    /// A question about costs, margins or competitors.
+    Pry,
+    /// The size that this customer had on an earlier visit. It is offered, never assumed.
+    Recall {
+        size: String,
+    },
     Unclear,
 }
 
@@ -81,15 +107,20 @@ pub enum Manner {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Item {
     /// What the shopper's words can refer to. Anything but exactly one leads to a question.
     pub candidates: Vec<ProductId>,
+    #[serde(skip_serializing_if = "Options::is_empty")]
     pub options: Options,
-    /// Set when the shopper gave a SKU or a GTIN.
+    /// Set when one variant is meant, as by its SKU or GTIN.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub sku: Option<Sku>,
     /// A fuzzy reading, which must be confirmed before it changes the cart.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_guess: bool,
-    /// Found among the products that this shopper looked at earlier.
+    /// Sought among the products that this shopper looked at earlier.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_remembered: bool,
 }
 
@@ -112,6 +143,10 @@ pub enum Topic {
     Price,
     Stock,
     Details,
+    /// The passages of the product's text that hold one of these words.
+    Fact(Vec<String>),
+    /// Something on which the product's text is silent.
+    Unstated,
 }
 
 impl Act {
@@ -121,7 +156,7 @@ impl Act {
             | Self::SetQuantity { item, .. }
             | Self::ChangeQuantity { item, .. }
             | Self::Remove { item }
-            | Self::Swap { item }
+            | Self::Swap { item, .. }
             | Self::Point { item }
             | Self::Ask { item, .. }
             | Self::Dislike { item } => Some(item),
@@ -135,7 +170,7 @@ impl Act {
             | Self::SetQuantity { item, .. }
             | Self::ChangeQuantity { item, .. }
             | Self::Remove { item }
-            | Self::Swap { item }
+            | Self::Swap { item, .. }
             | Self::Point { item }
             | Self::Ask { item, .. }
             | Self::Dislike { item } => Some(item),
@@ -143,10 +178,26 @@ impl Act {
         }
     }
 
-    pub fn products(&self) -> &[ProductId] {
-        match self {
-            Self::Compare { products } => products,
-            _ => self.item().map_or(&[], |item| &item.candidates),
-        }
+    pub fn products(&self) -> impl Iterator<Item = &ProductId> {
+        let further = match self {
+            Self::Compare { products, .. } => products.as_slice(),
+            Self::Swap { to, .. } => &to.candidates,
+            Self::Cheaper { than } => than.as_slice(),
+            _ => &[],
+        };
+        self.item().into_iter().flat_map(|item| &item.candidates).chain(further)
+    }
+
+    pub fn changes_cart(&self) -> bool {
+        matches!(
+            self,
+            Self::Add { .. }
+                | Self::SetQuantity { .. }
+                | Self::ChangeQuantity { .. }
+                | Self::Remove { .. }
+                | Self::Swap { .. }
+                | Self::Undo
+                | Self::ClearCart
+        )
     }
 }

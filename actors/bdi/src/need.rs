@@ -11,7 +11,20 @@ use crate::id::Category;
 pub const SIZE: &str = "size";
 pub const COLOR: &str = "color";
 
-const MAX_WORDS: usize = 12;
+const MAX_WORDS: usize = 8;
+
+/// Each unit with its base unit and how many of those it is.
+const UNITS: [(&str, &str, u32); 9] = [
+    ("g", "g", 1),
+    ("kg", "g", 1000),
+    ("ml", "ml", 1),
+    ("cl", "ml", 10),
+    ("dl", "ml", 100),
+    ("l", "ml", 1000),
+    ("mm", "mm", 1),
+    ("cm", "mm", 10),
+    ("m", "mm", 1000),
+];
 
 /// Option values by axis, such as `size` → `43`.
 pub type Options = BTreeMap<String, String>;
@@ -29,87 +42,186 @@ impl Budget {
 
     /// How far a price lies outside the budget.
     pub fn miss(&self, price: Decimal) -> Decimal {
-        let under = self.min.map_or(Decimal::ZERO, |min| min - price);
-        let over = self.max.map_or(Decimal::ZERO, |max| price - max);
+        let under = self.min.map_or(Decimal::ZERO, |min| min.saturating_sub(price));
+        let over = self.max.map_or(Decimal::ZERO, |max| price.saturating_sub(max));
         under.max(over).max(Decimal::ZERO)
     }
 
     pub fn allows(&self, price: Decimal) -> bool {
-        self.miss(price).is_zero()
+        self.min.is_none_or(|min| price >= min) && self.max.is_none_or(|max| price <= max)
     }
+}
+
+/// What to put first: the lowest or highest price, or figure in some unit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Order {
+    #[serde(default)]
+    pub unit: Option<String>,
+    pub highest: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Need {
     /// The words that say what kind of thing it is. Empty in a mere refinement.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub words: Vec<String>,
     /// The categories that those words lead to.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub kinds: BTreeSet<Category>,
-    /// Words for a brand or a quality that it must have.
+    /// Words for a brand or a quality that it must have. A figure may carry a bound, as in `<300g`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub with: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub without: Vec<String>,
+    #[serde(skip_serializing_if = "Options::is_empty")]
     pub options: Options,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub without_options: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "Budget::is_open")]
     pub budget: Budget,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<Order>,
+    /// Constraints that the shopper has taken back.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waived: Vec<Waiver>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Waiver {
+    Budget,
+    Option(String),
+    Word(String),
 }
 
 impl Need {
     /// Adds what the shopper has just stated. A newer statement replaces an older one on the same point.
     pub fn refine(&mut self, stated: &Need) {
-        // "The shoes" is a shorter name for "the trail shoes", not a wider search.
+        // "The pans" is a shorter name for "the frying pans", not a wider search.
         let is_shorthand = stated.kinds.len() > self.kinds.len() && stated.kinds.is_superset(&self.kinds);
-        if !stated.words.is_empty() && (self.words.is_empty() || !is_shorthand) {
+        if stated.names_a_kind() && !(self.names_a_kind() && is_shorthand) {
             self.words.clone_from(&stated.words);
             self.kinds.clone_from(&stated.kinds);
         }
+        stated.waived.iter().for_each(|waiver| self.waive(waiver));
         self.with.retain(|word| !stated.without.contains(word));
         self.without.retain(|word| !stated.with.contains(word));
         self.without_options.retain(|(axis, _)| !stated.options.contains_key(axis));
         self.options.retain(|axis, value| !stated.without_options.contains(&(axis.clone(), value.clone())));
-        append_new(&mut self.with, &stated.with);
-        append_new(&mut self.without, &stated.without);
-        append_new(&mut self.without_options, &stated.without_options);
+        append_new(&mut self.with, &stated.with, MAX_WORDS);
+        append_new(&mut self.without, &stated.without, MAX_WORDS);
+        append_new(&mut self.without_options, &stated.without_options, MAX_WORDS);
         self.options.extend(stated.options.clone());
         if !stated.budget.is_open() {
             self.budget = stated.budget;
         }
+        self.order.clone_from(&stated.order);
+    }
+
+    pub fn waive(&mut self, waiver: &Waiver) {
+        match waiver {
+            Waiver::Budget => self.budget = Budget::default(),
+            Waiver::Option(axis) => {
+                self.options.remove(axis);
+                self.without_options.retain(|(excluded, _)| excluded != axis);
+            }
+            Waiver::Word(word) => {
+                self.with.retain(|known| known != word);
+                self.without.retain(|known| known != word);
+            }
+        }
+    }
+
+    pub fn names_a_kind(&self) -> bool {
+        !self.words.is_empty() || !self.kinds.is_empty()
     }
 
     pub fn allows_options(&self, offered: &Options) -> bool {
-        let is_excluded = |(axis, value): &(String, String)| offered.get(axis).is_some_and(|has| fits(has, value));
-        has_options(offered, &self.options) && !self.without_options.iter().any(is_excluded)
+        has_options(offered, &self.options) && !self.excludes(offered)
+    }
+
+    pub fn excludes(&self, offered: &Options) -> bool {
+        self.without_options.iter().any(|(axis, value)| offered.get(axis).is_some_and(|has| fits(has, value)))
     }
 
     pub fn shares_kind_with(&self, other: &Need) -> bool {
         !self.kinds.is_disjoint(&other.kinds)
     }
+
+    /// What to call it: the shop's name for a single kind, else the shopper's words.
+    pub fn label(&self) -> String {
+        let only = self.kinds.first().filter(|_| self.kinds.len() == 1);
+        match only.and_then(|kind| kind.levels().next_back()) {
+            Some(name) => name.to_owned(),
+            None if self.words.is_empty() => self.with.join(" "),
+            None => self.words.join(" "),
+        }
+    }
 }
 
-fn append_new<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
-    list.retain(|item| !more.contains(item));
-    list.extend_from_slice(more);
-    list.drain(..list.len().saturating_sub(MAX_WORDS));
+/// Moves `more` to the end of `list`, which keeps its latest `limit` entries.
+pub fn append_new<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T], limit: usize) {
+    for item in more {
+        list.retain(|known| known != item);
+        list.push(item.clone());
+    }
+    list.drain(..list.len().saturating_sub(limit));
 }
 
 pub fn has_options(offered: &Options, wanted: &Options) -> bool {
     wanted.iter().all(|(axis, value)| offered.get(axis).is_some_and(|has| fits(has, value)))
 }
 
-/// Whether an offered option value satisfies a wanted one: `M` and `m`, `43-46` and `44`, `28 cm` and `28`.
+/// Whether an offered option value satisfies a wanted one: `M` and `m`, `43-46` and `44`, `28 cm` and `28`,
+/// `1 kg` and `1000g`, `dark blue` and `blue`.
 pub fn fits(offered: &str, wanted: &str) -> bool {
-    let (offered, wanted) = (compact(offered), compact(wanted));
-    if offered == wanted {
+    if offered.eq_ignore_ascii_case(wanted) {
         return true;
     }
-    let without_unit = offered.trim_matches(char::is_alphabetic);
-    let is_measure = without_unit.starts_with(|c: char| c.is_ascii_digit()) && !offered.ends_with("xl");
-    if is_measure && without_unit == wanted {
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if is_digits(offered) {
+        return is_digits(wanted.trim_end_matches(char::is_alphabetic)) && fits_figure(offered, wanted);
+    }
+    let (whole, wanted) = (compact(offered), compact(wanted));
+    if whole == wanted {
         return true;
+    }
+    if wanted.starts_with(|c: char| c.is_ascii_digit()) {
+        return fits_figure(&whole, &wanted) || offered.split(['(', ')', ';']).any(|part| compact(part) == wanted);
+    }
+    // A shade ends in its colour's name, but `XXL` is no kind of `XL`.
+    let is_word = wanted.len() > 2 && !wanted.ends_with("xl") && !wanted.ends_with("xs");
+    let mut parts = offered.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase);
+    parts.any(|part| part == wanted || (is_word && part.ends_with(&wanted)))
+}
+
+fn fits_figure(offered: &str, wanted: &str) -> bool {
+    let (figure, unit) = split_unit(offered.trim_start_matches(char::is_alphabetic));
+    let (wanted_figure, wanted_unit) = split_unit(wanted);
+    if figure.is_empty() || unit == "xl" || wanted_unit == "xl" {
+        return false;
+    }
+    if !unit.is_empty() && !wanted_unit.is_empty() && unit != wanted_unit {
+        return measure(figure, unit).is_some_and(|offered| Some(offered) == measure(wanted_figure, wanted_unit));
     }
     let number = |text: &str| text.parse::<Decimal>().ok();
-    let range = without_unit.split_once(['-', '/']).and_then(|(from, to)| number(from).zip(number(to)));
-    range.zip(number(&wanted)).is_some_and(|((from, to), wanted)| (from..=to).contains(&wanted))
+    let (from, to) = figure.split_once(['-', '/']).unwrap_or((figure, figure));
+    let range = number(from).zip(number(to)).zip(number(wanted_figure));
+    figure == wanted_figure || range.is_some_and(|((from, to), wanted)| (from..=to).contains(&wanted))
+}
+
+/// `28cm` as `28` and `cm`.
+pub fn split_unit(text: &str) -> (&str, &str) {
+    text.split_at(text.trim_end_matches(char::is_alphabetic).len())
+}
+
+/// A figure in its base unit, so that 1 kg and 1000 g are equal.
+pub fn measure<'a>(figure: &str, unit: &'a str) -> Option<(Decimal, &'a str)> {
+    let known = UNITS.iter().find(|(name, ..)| *name == unit);
+    let (base, factor) = known.map_or((unit, 1), |(_, base, factor)| (*base, *factor));
+    Some((figure.parse::<Decimal>().ok()?.checked_mul(factor.into())?.normalize(), base))
 }
 
 /// One spelling for an option value.
@@ -131,17 +243,17 @@ mod tests {
 
     #[test]
     fn a_value_fits_its_other_spellings_and_the_numbers_in_its_range() {
-        for (offered, wanted) in [
-            ("M", "m"),
-            ("43-46", "44"),
-            ("28 cm", "28"),
-            ("160 x 210 cm", "160x210"),
-            ("42,5", "42.5"),
-            ("EU 43", "43"),
-        ] {
+        let spellings = [("M", "m"), ("160 x 210 cm", "160x210"), ("42,5", "42.5"), ("EU 43", "43"), ("28", "28cm")];
+        let parts = [("43-46", "44"), ("28 cm", "28"), ("1 kg", "1000g"), ("dunkelblau", "blau"), ("S/M", "M")];
+        for (offered, wanted) in spellings.into_iter().chain(parts) {
             assert!(fits(offered, wanted), "{offered} should fit {wanted}");
         }
-        for (offered, wanted) in [("XL", "L"), ("43-46", "42"), ("28 cm", "2"), ("2XL", "2"), ("160x210", "160")] {
+    }
+
+    #[test]
+    fn a_value_does_not_fit_one_that_only_looks_alike() {
+        let sizes = [("XL", "L"), ("XXXL", "XXL"), ("2XL", "2"), ("2", "2xl"), ("43-46", "42"), ("160x210", "160")];
+        for (offered, wanted) in sizes.into_iter().chain([("28 cm", "2"), ("1 kg", "1l"), ("blaubeere", "blau")]) {
             assert!(!fits(offered, wanted), "{offered} should not fit {wanted}");
         }
     }

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::session::Summary;
 use super::{Belief, Verdict, Why};
-use crate::id::ProductId;
+use crate::id::{ProductId, Sku};
 use crate::percept::{Percept, SessionNews};
 use crate::time::Time;
 
 const MAX_VIEWS: usize = 50;
+const MAX_BOUGHT: usize = 20;
 
 /// The products that someone has looked at, the latest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +37,7 @@ impl Views {
 #[serde(default)]
 pub struct CustomerBeliefs {
     views: Views,
+    bought: Vec<Belief<Sku>>,
     last_visit: Option<Belief<Summary>>,
 }
 
@@ -44,6 +46,14 @@ impl CustomerBeliefs {
     pub fn revise(&mut self, percept: &Percept<SessionNews>, now: Time) -> Verdict {
         match &percept.content {
             SessionNews::Viewed { product } => self.views.note(Belief::from_percept(product.clone(), percept, now)),
+            SessionNews::Ordered { lines } => {
+                for line in lines {
+                    self.bought.retain(|known| known.value != line.sku);
+                    self.bought.insert(0, Belief::from_percept(line.sku.clone(), percept, now));
+                    self.bought.truncate(MAX_BOUGHT);
+                }
+                Verdict::Adopted(Why::ShopSaysSo)
+            }
             SessionNews::Summarized { summary } => {
                 self.last_visit = Some(Belief::from_percept(summary.clone(), percept, now));
                 Verdict::Adopted(Why::Outcome)
@@ -54,6 +64,11 @@ impl CustomerBeliefs {
 
     pub fn views(&self) -> &Views {
         &self.views
+    }
+
+    /// The latest first.
+    pub fn bought(&self) -> &[Belief<Sku>] {
+        &self.bought
     }
 
     pub fn last_visit(&self) -> Option<&Belief<Summary>> {

@@ -12,7 +12,10 @@ use crate::percept::{Percept, SessionNews};
 use crate::time::Time;
 
 /// The bound that holds even while the Summarizer is away.
-const MAX_UNFOLDED_TURNS: usize = 200;
+const MAX_UNFOLDED_TURNS: usize = 64;
+const MAX_TURN_CHARS: usize = 300;
+/// A shopper has one size for each kind of thing.
+const MAX_SIZES: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cart {
@@ -61,7 +64,8 @@ pub struct Summary {
     pub sought: Vec<String>,
     /// Products that the shopper spoke of, the latest last.
     pub discussed: Vec<ProductId>,
-    pub size: Option<String>,
+    /// The latest first.
+    pub sizes: Vec<String>,
     pub unanswered: Vec<String>,
     /// For staff. Written when the visit is over.
     pub note: Option<String>,
@@ -71,7 +75,7 @@ pub struct Summary {
 #[serde(default)]
 pub struct SessionBeliefs {
     cart: Option<Belief<Cart>>,
-    size: Option<Belief<String>>,
+    sizes: Vec<Belief<String>>,
     /// The latest wish, as stated.
     wish: Option<Belief<Need>>,
     views: Views,
@@ -92,7 +96,7 @@ impl SessionBeliefs {
             }
             SessionNews::CartWritten { cart, .. } => self.see_cart(cart.as_ref(), percept, now),
             SessionNews::Found { findings } => {
-                self.setbacks = if findings.products.is_empty() { self.setbacks.saturating_add(1) } else { 0 };
+                self.setbacks = if findings.unmet.is_empty() { 0 } else { self.setbacks.saturating_add(1) };
                 Verdict::Adopted(Why::Outcome)
             }
             SessionNews::Viewed { product } => self.views.note(Belief::from_percept(product.clone(), percept, now)),
@@ -126,7 +130,8 @@ impl SessionBeliefs {
 
     fn hear(&mut self, text: &str, acts: &[Act], percept: &Percept<SessionNews>, now: Time) -> Verdict {
         self.turn_count += 1;
-        self.turns.push(Turn { number: self.turn_count, text: text.to_owned(), acts: acts.to_vec() });
+        let text = text.chars().take(MAX_TURN_CHARS).collect();
+        self.turns.push(Turn { number: self.turn_count, text, acts: acts.to_vec() });
         self.turns.drain(..self.turns.len().saturating_sub(MAX_UNFOLDED_TURNS));
         let mut verdict = Verdict::Unchanged(Why::NoClaim);
         for act in acts {
@@ -136,11 +141,15 @@ impl SessionBeliefs {
                     verdict = Verdict::Adopted(Why::ShopperSaysSo);
                     &need.options
                 }
-                Act::Add { item, .. } | Act::Swap { item } if !item.is_guess => &item.options,
+                Act::Add { item, .. } | Act::Swap { to: item, .. } | Act::Point { item } if !item.is_guess => {
+                    &item.options
+                }
                 _ => continue,
             };
             if let Some(size) = options.get(SIZE) {
-                self.size = Some(Belief::from_percept(size.clone(), percept, now));
+                self.sizes.retain(|known| known.value != *size);
+                self.sizes.insert(0, Belief::from_percept(size.clone(), percept, now));
+                self.sizes.truncate(MAX_SIZES);
                 verdict = Verdict::Adopted(Why::ShopperSaysSo);
             }
         }
@@ -157,8 +166,9 @@ impl SessionBeliefs {
         self.cart.as_ref().map_or(&EMPTY, Belief::value)
     }
 
-    pub fn size(&self) -> Option<&Belief<String>> {
-        self.size.as_ref()
+    /// The sizes that the shopper has stated, the latest first.
+    pub fn sizes(&self) -> impl Iterator<Item = &String> {
+        self.sizes.iter().map(Belief::value)
     }
 
     pub fn wish(&self) -> Option<&Belief<Need>> {

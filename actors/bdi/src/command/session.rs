@@ -1,18 +1,19 @@
-//! Commands on behalf of one shopper.
+//! What the Planner asks of the other actors during a turn.
 
 use serde::{Deserialize, Serialize};
 
 use crate::act::Topic;
 use crate::id::{ProductId, Sku};
 use crate::money::Money;
-use crate::need::{Need, Options};
+use crate::need::{Need, Options, has_options};
 use crate::percept::Unmet;
+use crate::shelf::Offer;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
 pub enum SessionCommand {
     /// For the Retriever.
-    Search { query: Query },
+    Search { query: Box<Query> },
     /// For the Retriever: something that goes with this product.
     FindAddOn { product: ProductId },
     /// For the Cart Manager, in this order.
@@ -21,11 +22,11 @@ pub enum SessionCommand {
     Reply { speech: Vec<Say> },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Query {
     pub need: Need,
-    /// Applies only where this kind of product comes in that size.
-    pub earlier_size: Option<String>,
+    /// The latest first. One applies only where this kind of product comes in that size.
+    pub earlier_sizes: Vec<String>,
     pub skip: Vec<ProductId>,
 }
 
@@ -42,8 +43,35 @@ pub struct LineChange {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Showing {
     pub product: ProductId,
+    #[serde(default, skip_serializing_if = "Options::is_empty")]
     pub options: Options,
+    /// The variant that `price` is for: the cheapest of those that fit best.
+    pub sku: Option<Sku>,
     pub price: Option<Money>,
+    pub is_buyable: bool,
+}
+
+impl Showing {
+    pub fn of(offer: &Offer, options: &Options) -> Self {
+        Self::for_need(offer, &Need { options: options.clone(), ..Need::default() })
+    }
+
+    pub(crate) fn for_need(offer: &Offer, need: &Need) -> Self {
+        let options = offer.applicable(&need.options);
+        let best = offer.variants.iter().min_by_key(|variant| {
+            let amount = variant.price.map(|price| price.amount);
+            let misfit = !has_options(&variant.options, &options) || need.excludes(&variant.options);
+            (amount.is_none(), misfit, !variant.is_buyable(), amount.map(|amount| need.budget.miss(amount)), amount)
+        });
+        let is_buyable = offer.buyable(&options).next().is_some();
+        Self {
+            product: offer.id.clone(),
+            sku: best.map(|variant| variant.sku.clone()),
+            price: best.and_then(|variant| variant.price),
+            is_buyable,
+            options,
+        }
+    }
 }
 
 /// One thing to tell the shopper. The Chatter takes titles and figures from the shelf.
@@ -53,12 +81,13 @@ pub enum Say {
     List {
         items: Vec<Showing>,
         kind: ListKind,
+        has_more: bool,
+    },
+    Comparison {
+        items: Vec<Showing>,
     },
     NotSold {
-        words: Vec<String>,
-    },
-    NoMatchFor {
-        words: Vec<String>,
+        label: String,
     },
     Unmet {
         unmet: Unmet,
@@ -66,7 +95,15 @@ pub enum Say {
     },
     NothingMore,
     NothingCheaper,
+    NothingDearer,
+    /// A second wish in one message, which waits its turn.
+    Later {
+        label: String,
+    },
     KeptSize {
+        size: String,
+    },
+    OfferSize {
         size: String,
     },
     Answer {
@@ -78,6 +115,8 @@ pub enum Say {
     Discount {
         product: ProductId,
     },
+    NoBargain,
+    Confidential,
     PriceMoved {
         product: ProductId,
         from: Money,
@@ -89,8 +128,12 @@ pub enum Say {
     },
     NoSuchVariant {
         product: ProductId,
-        axis: String,
-        value: String,
+        options: Options,
+    },
+    /// What can be had when one of `options` is changed.
+    OtherVariants {
+        product: ProductId,
+        options: Options,
     },
     NotForSale {
         product: ProductId,
@@ -101,7 +144,9 @@ pub enum Say {
         units: u32,
     },
     BadQuantity {
+        min: u32,
         max: u32,
+        step: u32,
     },
     LineSet {
         change: LineChange,
@@ -119,6 +164,7 @@ pub enum Say {
     NotInCart,
     NothingToUndo,
     Cart,
+    Total,
     Checkout,
     CartUnavailable,
     AskOption {
@@ -133,12 +179,20 @@ pub enum Say {
     AskAdd {
         item: Showing,
     },
-    AskChange {
+    AskRemove {
         product: ProductId,
     },
+    AskQuantity {
+        product: ProductId,
+        quantity: i64,
+    },
+    AskSwap {
+        product: ProductId,
+        to: Showing,
+    },
     AskDirection {
-        current: Vec<String>,
-        other: ProductId,
+        current: String,
+        other: String,
     },
     OfferAddOn {
         item: Showing,
@@ -147,14 +201,23 @@ pub enum Say {
         product: ProductId,
     },
     LeadBackToList {
-        items: Vec<Showing>,
+        label: String,
+        products: Vec<ProductId>,
     },
-    Dropped,
+    Dropped {
+        label: String,
+    },
     Farewell,
     Noted,
     Greeting,
     Welcome,
-    Service,
+    Help {
+        departments: Vec<String>,
+    },
+    Service {
+        entry: Option<String>,
+    },
+    HandOver,
     Unclear,
     OfferHelp,
 }
@@ -166,5 +229,32 @@ pub enum ListKind {
     Nearest,
     Alternatives,
     Again,
-    Comparison,
+}
+
+impl Say {
+    /// The products that the Chatter needs on the shelf to say this.
+    pub fn products(&self) -> Vec<&ProductId> {
+        match self {
+            Self::List { items, .. } | Self::Comparison { items } | Self::AskWhich { items } => {
+                items.iter().map(|item| &item.product).collect()
+            }
+            Self::Answer { item, .. } | Self::AskAdd { item } | Self::OfferAddOn { item } => vec![&item.product],
+            Self::LineSet { change } | Self::LineCorrected { change, .. } => vec![&change.product],
+            Self::AskSwap { product, to } => vec![product, &to.product],
+            Self::LeadBackToList { products, .. } => products.iter().collect(),
+            Self::Discount { product }
+            | Self::PriceMoved { product, .. }
+            | Self::SoldOut { product, .. }
+            | Self::NoSuchVariant { product, .. }
+            | Self::OtherVariants { product, .. }
+            | Self::NotForSale { product }
+            | Self::OnlyLeft { product, .. }
+            | Self::AlreadyInCart { product, .. }
+            | Self::AskOption { product, .. }
+            | Self::AskRemove { product }
+            | Self::AskQuantity { product, .. }
+            | Self::LeadBackToCart { product } => vec![product],
+            _ => Vec::new(),
+        }
+    }
 }

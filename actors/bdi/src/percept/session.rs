@@ -36,6 +36,19 @@ pub enum SessionNews {
     Due,
 }
 
+impl SessionNews {
+    /// The products that this news speaks of.
+    pub fn products(&self) -> Vec<ProductId> {
+        match self {
+            Self::Message { acts, .. } => acts.iter().flat_map(Act::products).cloned().collect(),
+            Self::Found { findings } => findings.products.clone(),
+            Self::CartWritten { asked, .. } => asked.iter().map(|change| change.product.clone()).collect(),
+            Self::Viewed { product } => vec![product.clone()],
+            Self::Ordered { .. } | Self::Summarized { .. } | Self::Due => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OrderLine {
     pub sku: Sku,
@@ -45,22 +58,27 @@ pub struct OrderLine {
 
 /// What a search came back with, best first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Findings {
     pub products: Vec<ProductId>,
-    /// Set when nothing met every constraint: `products` are then the nearest.
-    pub unmet: Option<Unmet>,
-    /// Whether the size from an earlier purchase applied to this kind of product.
-    pub kept_size: bool,
-    /// Words of the need that the catalogue does not know.
-    pub unknown: Vec<String>,
+    /// The constraints that nothing met: `products` are then the nearest.
+    pub unmet: Vec<Unmet>,
+    /// The size from an earlier purchase that applies to this kind of product.
+    pub kept_size: Option<String>,
+    /// Whether `products` leaves out further matches.
+    pub has_more: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Unmet {
     Budget,
+    /// The axis on which the wanted value is not to be had.
     Option(String),
-    Quality,
+    /// A word of the need that none of these products has.
+    Word(String),
+    /// A word that the shopper excluded and all of these products have.
+    Exclusion(String),
     /// The shop has this kind of thing, but none can be bought.
     Availability,
     Kind,

@@ -1,0 +1,46 @@
+//! The cheap checks at the start of each turn: has the world moved under a purchase?
+
+use super::turn::Deliberation;
+use crate::command::{Say, Showing};
+use crate::desire::Progress;
+use crate::shelf::Shelf;
+
+impl Deliberation<'_> {
+    /// Tells the shopper, once, of each quoted price that has moved and each variant that has sold out.
+    pub(super) fn watch(&mut self) {
+        if !self.agenda.work.is_cart_unread {
+            self.reopen_emptied();
+        }
+        let mut news = Vec::new();
+        for intention in self.agenda.intentions.iter_mut().filter(|intention| intention.is_open()) {
+            let is_listed = intention.is_active();
+            let plan = &mut intention.plan;
+            for showing in plan.chosen.iter_mut().chain(plan.shown.iter_mut().filter(|_| is_listed)) {
+                news.extend(refresh(showing, self.step.shelf));
+            }
+        }
+        news.into_iter().for_each(|say| self.say(say));
+    }
+
+    /// A purchase whose choice has left the cart is to be decided again.
+    pub(super) fn reopen_emptied(&mut self) {
+        let cart = self.step.beliefs.cart();
+        for plan in self.agenda.intentions.iter_mut().filter(|known| known.is_open()).map(|known| &mut known.plan) {
+            if plan.chosen.as_ref().and_then(|chosen| chosen.sku.as_ref()).is_some_and(|sku| cart.quantity(sku) == 0) {
+                (plan.chosen, plan.progress) = (None, Progress::Choosing);
+            }
+        }
+    }
+}
+
+fn refresh(showing: &mut Showing, shelf: &Shelf) -> Option<Say> {
+    let offer = shelf.offer(&showing.product)?;
+    let product = offer.id.clone();
+    let is_buyable = offer.buyable(&showing.options).next().is_some();
+    if std::mem::replace(&mut showing.is_buyable, is_buyable) && !is_buyable {
+        return Some(Say::SoldOut { product, options: showing.options.clone() });
+    }
+    let to = offer.variants.iter().find(|variant| Some(&variant.sku) == showing.sku.as_ref())?.price?;
+    let from = showing.price.replace(to)?;
+    (from != to && from.currency == to.currency).then_some(Say::PriceMoved { product, from, to })
+}
