@@ -1,0 +1,4 @@
+//! The merchant's files, the simulator and replay.
+
+mod catalog;
+mod prices;

@@ -1,0 +1,167 @@
+use faden::files::catalog;
+use faden::files::prices::{Import, Options, Unit, parse};
+use faden_bdi::belief::shop::ShopBeliefs;
+use faden_bdi::percept::{Percept, ShopNews};
+use faden_bdi::policy::BeliefPolicy;
+use faden_bdi::time::Time;
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::catalog::DEFAULTS;
+
+const CATALOG: &str = "\
+id,item_group_id,title,size,price,gtin
+A-1,A,Shoe,1,219.00,7610000000011
+A-2,A,Shoe,2,219.00,7610000000028
+TENT,,Tent,,1249.00,0761000000035
+";
+
+fn now() -> Time {
+    "2026-12-14T09:00:00Z".parse().unwrap()
+}
+
+fn import_with(bytes: impl AsRef<[u8]>, options: &Options, now: Time) -> anyhow::Result<Import> {
+    let (mut beliefs, policy) = (ShopBeliefs::default(), BeliefPolicy::default());
+    for sheet in catalog::parse(CATALOG.as_bytes(), &DEFAULTS)?.sheets {
+        beliefs.revise(&Percept::new("catalog", now, ShopNews::Listed { sheet: sheet.into() }), now, &policy);
+    }
+    parse(bytes.as_ref(), options, &beliefs, &policy, now)
+}
+
+fn import(bytes: impl AsRef<[u8]>) -> Import {
+    import_with(bytes, &Options::default(), now()).unwrap()
+}
+
+fn taken(import: &Import) -> Vec<String> {
+    import.taken.iter().map(|seen| format!("{} {} {}", seen.subject(), seen.competitor, seen.price.amount)).collect()
+}
+
+fn field(import: &Import, pointer: &str) -> Vec<Value> {
+    import.events().map(|event| event.pointer(pointer).unwrap().clone()).collect()
+}
+
+#[test]
+fn rows_are_matched_by_sku_product_or_gtin_and_become_events_deepest_undercut_first() {
+    let import = import("sku,competitor,price,currency\na-1,x,210,CHF\nA,y,189,chf\n761000000035,x,1199.00,");
+    assert_eq!(taken(&import), ["A-1 x 210.00", "A y 189.00", "TENT x 1199.00"]);
+    assert_eq!(field(&import, "/subject"), ["A", "A-1", "TENT"]);
+    let first = import.events().next().unwrap();
+    assert_eq!([&first["type"], &first["time"]], ["competitor_price.observed", "2026-12-14T09:00:00Z"]);
+    assert_eq!([&first["data"]["amount"], &first["data"]["currency"]], ["189.00", "CHF"]);
+}
+
+#[test]
+fn a_german_spreadsheet_is_read() {
+    let text = "Preise im Winter;;;\r\nEAN;Händler;Preis;Datum\r\n7610000000011;Bächli & Co;Fr. 189.–;13.12.2026\r\n;;;\r\n\
+                761000000035;Zeltwelt;1'199,50;12.12.2026\r\n";
+    let import = import(encoding_rs::WINDOWS_1252.encode(text).0);
+    assert_eq!(
+        (taken(&import), &import.problems),
+        (vec!["A-1 Bächli & Co 189.00".into(), "TENT Zeltwelt 1199.50".into()], &vec![])
+    );
+    assert_eq!(field(&import, "/time"), ["2026-12-13T00:00:00Z", "2026-12-12T00:00:00Z"]);
+}
+
+#[test]
+fn googles_benchmark_is_the_competitor_and_our_own_price_is_not() {
+    let import = import(
+        "Name: Benchmarks\n\"Period: Dec 1, 2026\"\nTitle,Product ID,Your price,Benchmark,Benchmark currency\nShoe,A-1,219,189.00031,CHF\nShoe,A-2,219,190.125,CHF",
+    );
+    assert_eq!(taken(&import), ["A-1 benchmark 189.00", "A-2 benchmark 190.13"]);
+}
+
+#[test]
+fn each_bad_row_is_reported_with_its_line_and_cause() {
+    let rows = [
+        ("7.61E+12,x,189,,", "lost digits"),
+        ("7619999999999,x,189,,", "not in the catalogue"),
+        (",x,189,,", "GTIN is missing"),
+        ("A,x,,,", "price is missing"),
+        ("A,x,0,,", "above zero"),
+        ("A,x,189 EUR,,", "in EUR"),
+        ("A,x,18900,,", "--unit"),
+        ("A,,189,,", "competitor is missing"),
+        ("A,x,189,2026-12-01,", "7days ago"),
+        ("A,x,189,2026-12-20,", "future"),
+        ("A,x,189,10/12/2026,", "day or the month"),
+        ("A,x,189,soon,", "not a date"),
+        ("A,x,189,,out of stock", "cannot deliver"),
+    ];
+    let import =
+        import(format!("gtin,shop,price,date,availability\n{}\nA,x,199,,", rows.iter().map(|row| row.0).join("\n")));
+    assert_eq!((taken(&import), import.problems.len()), (vec!["A x 199.00".to_owned()], rows.len()));
+    for ((line, (_, cause)), problem) in (2..).zip(rows).zip(&import.problems) {
+        assert!(problem.line == line && problem.message.contains(cause), "{problem} should be {line}: {cause}");
+    }
+}
+
+#[test]
+fn a_date_may_be_spelled_in_many_ways() {
+    let day = [
+        "2026-12-13",
+        "13.12.26",
+        "13/12/2026",
+        "12/13/2026",
+        "2026/12/13",
+        "13. Dezember 2026",
+        "Dec 13, 2026",
+        "13-Dec-26",
+        "46369",
+        "20261213",
+    ];
+    let noon = [
+        "2026-12-13T13:00+01:00",
+        "2026-12-13 12:00:00",
+        "13.12.2026, 12:00 Uhr",
+        "12/13/2026 12:00 PM",
+        "46369,5",
+        "1797163200",
+    ];
+    for (spellings, time) in [(&day[..], "2026-12-13T00:00:00Z"), (&noon, "2026-12-13T12:00:00Z")] {
+        for spelling in spellings {
+            assert_eq!(
+                field(&import(format!("sku;shop;price;date\nA;x;189;{spelling}")), "/time"),
+                [time],
+                "{spelling}"
+            );
+        }
+    }
+    let settled = import("sku,shop,price,date\nA,x,189,10/12/2026\nA,y,199,13/12/2026");
+    assert_eq!(field(&settled, "/time")[0], "2026-12-10T00:00:00Z");
+}
+
+#[test]
+fn cents_micros_and_a_missing_competitor_need_an_option() {
+    let with = |unit| Options { competitor: Some("x".into()), unit };
+    let micros = "offer_id,price_micros,benchmark_price_micros\nA,219000000,189000000";
+    assert_eq!(taken(&import_with(micros, &with(Unit::Micros), now()).unwrap()), ["A x 189.00"]);
+    assert_eq!(taken(&import_with("sku,price\nA,18900", &with(Unit::Cents), now()).unwrap()), ["A x 189.00"]);
+    assert!(import_with("sku,price\nA,189", &with(Unit::Cents), now()).unwrap().problems[0].message.contains("--unit"));
+    for (file, cause) in
+        [(micros, "--unit micros"), ("sku,price\nA,189", "--competitor"), ("sku,shop\nA,x", "no column price")]
+    {
+        assert!(import_with(file, &Options::default(), now()).unwrap_err().to_string().contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn of_several_rows_for_one_offer_the_newest_and_then_the_lowest_counts() {
+    let import = import(
+        "sku,shop,price,date\nA,x,150,2026-12-10\nA,X,199,2026-12-13\nA-2,x,195,2026-12-13\nTENT,x,999,2026-12-09",
+    );
+    assert_eq!((taken(&import), import.superseded), (vec!["A-2 x 195.00".into(), "TENT x 999.00".into()], 2));
+}
+
+#[test]
+fn the_same_file_again_has_new_ids_and_times_but_is_the_same_evidence() {
+    let later = now() + chrono::TimeDelta::hours(1);
+    let first = import("sku,shop,price\nA,x,99\nTENT,x,999");
+    let again = import_with("SKU;Shop;Price\nTENT;x;999,00\nA;x;99,00", &Options::default(), later).unwrap();
+    assert!(field(&first, "/id").into_iter().chain(field(&again, "/id")).map(|id| id.to_string()).all_unique());
+    assert_eq!(field(&again, "/time")[0], json!(later));
+    assert_eq!(field(&first, "/data/evidence"), field(&again, "/data/evidence"));
+    assert_ne!(
+        field(&first, "/data/evidence")[0],
+        field(&import("sku,shop,price\nA,x,99\nTENT,x,998"), "/data/evidence")[0]
+    );
+}
