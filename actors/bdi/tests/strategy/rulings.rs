@@ -4,7 +4,7 @@ use faden_bdi::command::ShopCommand;
 use faden_bdi::intention::{Kind, Reason, Status};
 use faden_bdi::percept::{Ruling, ShopNews};
 use faden_bdi::policy::Mode;
-use faden_bdi::reconsider::strategy::Blocker;
+use faden_bdi::reconsider::strategy::{Blocker, StrategyIntention};
 use faden_bdi::time::after;
 use rust_decimal::dec;
 
@@ -131,4 +131,17 @@ fn open_proposals_start_when_the_mode_becomes_auto() {
     shop.policy.strategy.mode = Mode::Auto;
     shop.review_all();
     assert_eq!((shop.discounts().concat().as_str(), shop.discounts_ever()), ("FLAG 14", 1));
+}
+
+#[test]
+fn an_ended_intention_is_read_back_with_its_history() {
+    let mut shop = Shop::proposing();
+    let before = shop.now;
+    shop.undercut("FLAG", 189);
+    let proposed = shop.now;
+    let ended = shop.rule(&shop.latest_discount(), Ruling::Reject).ended.remove(0);
+    let stored: StrategyIntention = serde_json::from_str(&serde_json::to_string(&ended).unwrap()).unwrap();
+    assert_eq!((&stored, stored.product().as_str()), (&ended, "FLAG"));
+    let statuses = [before, proposed, shop.now].map(|time| stored.status_at(time));
+    assert_eq!(statuses, [None, Some(Status::Proposed), Some(Status::Abandoned)]);
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::belief::Belief;
 use crate::command::ShopCommand;
 use crate::id::{Category, IntentionId, ProductId, Sku};
-use crate::intention::{Intention, Kind, Plan};
+use crate::intention::{Intention, Kind, Plan, Status, Transition};
 use crate::market::Threat;
 use crate::money::{Money, percent_of};
 use crate::time::Time;
@@ -70,6 +70,26 @@ impl StrategyIntention {
             Self::Steer(steer) => &steer.id,
             Self::Discount(discount) => &discount.id,
         }
+    }
+
+    /// The steered or discounted product.
+    pub fn product(&self) -> &ProductId {
+        match self {
+            Self::Steer(steer) => &steer.plan.product,
+            Self::Discount(discount) => &discount.plan.product,
+        }
+    }
+
+    pub fn transitions(&self) -> &[Transition] {
+        match self {
+            Self::Steer(steer) => steer.transitions(),
+            Self::Discount(discount) => discount.transitions(),
+        }
+    }
+
+    /// `None` before it was proposed.
+    pub fn status_at(&self, time: Time) -> Option<Status> {
+        self.transitions().iter().rfind(|transition| transition.at <= time).map(|transition| transition.status)
     }
 }
 
