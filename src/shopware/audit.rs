@@ -50,15 +50,22 @@ async fn promotions(admin: &Admin, running: &[Promotion]) -> Result<Audit, ShopE
         for (own, id) in batch.iter().zip(ids) {
             match stored.iter().find(|stored| stored.id == *id) {
                 Some(stored) => promotion::inspect(admin, own, stored, &active, &mut audit).await?,
-                None => audit.switched_off.push(own.intention.clone()),
+                None if own.product.promotion() == Some(&own.intention) => {
+                    audit.switched_off.push(own.intention.clone())
+                }
+                // It is still being started.
+                None => {}
             }
         }
     }
-    let strays = active.0.iter().filter(|row| promotion::is_own(&row.id) && !row.is_over() && !ids.contains(&row.id));
-    audit.warnings.extend(strays.map(|row| {
-        let (name, page) = (row.translated.text(), admin.promotion_page(&row.id));
-        format!("The promotion {name:?} is faden's, but no intention watches its margin. Switch it off at {page}")
-    }));
+    // Left by a lost store, or created late by a replica that had frozen.
+    for stray in active.0.iter().filter(|row| promotion::is_own(&row.id) && !row.is_over() && !ids.contains(&row.id)) {
+        promotion::switch_off(admin, &stray.id).await?;
+        let name = stray.translated.text();
+        audit
+            .warnings
+            .push(format!("The promotion {name:?} is switched off, because no intention watches its margin."));
+    }
     let mut said = BTreeSet::new();
     audit.warnings.retain(|warning| said.insert(warning.clone()));
     Ok(audit)

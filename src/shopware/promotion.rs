@@ -63,7 +63,7 @@ pub(super) async fn start(admin: &Admin, channel: &str, promotion: &Promotion) -
 pub(super) async fn end(admin: &Admin, intention: &IntentionId) -> Result<(), ShopError> {
     let id = id(intention);
     let outcome = match read(admin, std::slice::from_ref(&id)).await {
-        Ok(stored) if stored.iter().any(|stored| stored.active) => patch(admin, &id, json!({"active": false})).await,
+        Ok(stored) if stored.iter().any(|stored| stored.active) => switch_off(admin, &id).await,
         outcome => outcome.map(drop),
     };
     outcome.map_err(|error| match error {
@@ -86,7 +86,7 @@ pub(super) async fn inspect(
     if !stored.active {
         audit.switched_off.push(promotion.intention.clone());
     } else if let Some(difference) = stored.difference(promotion) {
-        patch(admin, &stored.id, json!({"active": false})).await?;
+        switch_off(admin, &stored.id).await?;
         audit.switched_off.push(promotion.intention.clone());
         audit.warnings.push(format!(
             "The promotion {:?} is switched off, because {difference}. For other terms, create a promotion of your own.",
@@ -100,6 +100,11 @@ pub(super) async fn inspect(
         audit.warnings.extend(active.conflicts(promotion));
     }
     Ok(())
+}
+
+/// A used promotion cannot be deleted, and editing one can change old orders.
+pub(super) async fn switch_off(admin: &Admin, id: &str) -> Result<(), ShopError> {
+    patch(admin, id, json!({"active": false})).await
 }
 
 async fn patch(admin: &Admin, id: &str, fields: Value) -> Result<(), ShopError> {

@@ -170,6 +170,6 @@ fn category(row: &Row) -> String {
 fn plain(html: &str) -> String {
     let reader = html2text::config::with_decorator(TrivialDecorator::new()).raw_mode(true).allow_width_overflow();
     let text = reader.string_from_read(html.as_bytes(), TEXT_WIDTH).unwrap_or_default();
-    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    lines.collect::<Vec<_>>().join("\n")
+    let lines = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
 }

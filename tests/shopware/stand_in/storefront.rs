@@ -1,0 +1,62 @@
+//! The pages that a browser sees, under a theme whose CSS is as intrusive as any.
+
+use serde_json::json;
+
+use super::cart;
+use super::world::random_id;
+use super::{Answer, Call, World};
+use crate::recorded::{self, text};
+
+const PAGE: &str = include_str!("storefront.html");
+
+pub fn answer(world: &mut World, call: &Call) -> Answer {
+    let cookies = call.header("cookie").unwrap_or_default().split("; ");
+    let token = cookies.filter_map(|cookie| cookie.strip_prefix("session-=")).next().map_or_else(random_id, Into::into);
+    let (prefix, path) = call.path.strip_prefix("/en/").map_or(("", &call.path[1..]), |path| ("/en", path));
+    let to = |location: &str| Answer::empty(302).with("location", location);
+    let (answer, token) = match path.split('/').collect::<Vec<_>>()[..] {
+        _ if world.is_in_maintenance() && path != "maintenance" => {
+            (Answer::empty(307).with("location", "/maintenance"), token)
+        }
+        ["maintenance"] => (Answer::page(503, "<h1>Wartung</h1>".into()), token),
+        ["checkout", "cart.json"] => (Answer::json(200, &cart::calculate(world, &token, None, None)), token),
+        ["account", "login"] => (to("/"), world.log_in(&token, &call.query)),
+        ["account", "logout"] => (to("/"), world.log_out(&token)),
+        ["checkout", "order"] => (to(&format!("/?orderId={}", world.order(&token))), token),
+        ["detail", id] => {
+            (Answer::empty(301).with("location", format!("{prefix}/p/{}", world.catalogue.number(id))), token)
+        }
+        ["p", number] => (page(world, prefix, number), token),
+        [""] | ["checkout", "cart" | "confirm"] => (page(world, prefix, ""), token),
+        ["media", ..] => (picture(), token),
+        _ => return Answer::empty(404),
+    };
+    answer.with("set-cookie", format!("session-={token}; path=/; HttpOnly"))
+}
+
+fn picture() -> Answer {
+    let svg = r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 4"><path d="M0 4 1.5 1l1 1.8L3 2l1 2z" fill="#789"/></svg>"##;
+    Answer::body(200, "image/svg+xml", svg.into())
+}
+
+/// Renders the app's template, of which it knows the expressions that the recorded app uses.
+fn page(world: &mut World, prefix: &str, number: &str) -> Answer {
+    let (locale, language, currency) = match prefix {
+        "" => ("de-DE", recorded::GERMAN, recorded::FRANCS),
+        _ => ("en-GB", recorded::ENGLISH, recorded::EUROS),
+    };
+    let block = world.app.template.split_once("{{ parent() }}").and_then(|(_, rest)| rest.split_once("{% endblock %}"));
+    let script = block
+        .map_or("", |(script, _)| script)
+        .replace("{{ path('frontend.checkout.cart.json') }}", &format!("{prefix}/checkout/cart.json"))
+        .replace("{{ app.request.locale }}", locale)
+        .replace("{{ context.context.languageId }}", language)
+        .replace("{{ context.currency.id }}", currency)
+        .replace("{{ page.product.productNumber|default('') }}", number);
+    if script.contains('{') {
+        return world.refuse(script);
+    }
+    let product = world.catalogue.on_sale(&recorded::id(number), Some(language));
+    let title = product.map_or(json!("Alpine"), |product| product["translated"]["name"].clone());
+    Answer::page(200, PAGE.replace("%LOCALE%", locale).replace("%TITLE%", text(&title)).replace("%APP%", &script))
+}
