@@ -1,1 +1,49 @@
-//! The chat widget.
+//! The chat widget: one script, put together from the files beside this one.
+
+use std::sync::LazyLock;
+
+use actix_web::http::header::{self, EntityTag, IfNoneMatch};
+use actix_web::web::{self, ServiceConfig};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse};
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+
+const PARTS: [&str; 5] = [
+    include_str!("script/storefront.js"),
+    include_str!("script/daemon.js"),
+    include_str!("script/render.js"),
+    include_str!("script/panel.js"),
+    include_str!("script/chat.js"),
+];
+
+static SCRIPT: LazyLock<(String, EntityTag)> = LazyLock::new(|| {
+    let style = serde_json::Value::from(unindented(include_str!("widget.css")));
+    let (texts, code) = (unindented(include_str!("texts.json")), unindented(&PARTS.concat()));
+    // The function keeps every name out of the page's global scope.
+    let script =
+        format!("(() => {{\n\"use strict\";\nconst STYLE = {style};\nconst TEXTS = {texts};\n{code}\n}})();\n");
+    let tag = EntityTag::new_strong(hex::encode(&Sha256::digest(&script)[..12]));
+    (script, tag)
+});
+
+/// Without indentation and without the lines that are only a comment.
+fn unindented(source: &str) -> String {
+    let is_comment = |line: &str| ["//", "/*", "* ", "*/"].iter().any(|start| line.starts_with(start));
+    source.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line)).join("\n")
+}
+
+pub fn routes(config: &mut ServiceConfig) {
+    config.service(web::resource("/widget.js").get(script));
+}
+
+async fn script(request: HttpRequest) -> HttpResponse {
+    let (script, tag) = &*SCRIPT;
+    let is_known =
+        matches!(request.get_header(), Some(IfNoneMatch::Items(tags)) if tags.iter().any(|known| known.weak_eq(tag)));
+    let mut response = if is_known { HttpResponse::NotModified() } else { HttpResponse::Ok() };
+    response.insert_header(header::ETag(tag.clone()));
+    // Short, since the address stays the same across upgrades.
+    response.insert_header((header::CACHE_CONTROL, "public, max-age=300"));
+    response.insert_header(("cross-origin-resource-policy", "cross-origin"));
+    if is_known { response.finish() } else { response.content_type("text/javascript; charset=utf-8").body(&**script) }
+}
