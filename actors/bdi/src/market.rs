@@ -52,6 +52,7 @@ pub fn gap_percent(ours: Money, theirs: Money) -> Decimal {
 }
 
 /// A price that a promotion covers.
+#[derive(Clone, Copy, PartialEq)]
 struct Covered {
     price: Decimal,
     /// Zero where `price` is net.
@@ -61,7 +62,7 @@ struct Covered {
 
 /// Sold-out variants count, because a promotion covers them as soon as they are back.
 fn covered_prices(product: &Product) -> impl Iterator<Item = Covered> {
-    product.variants().iter().flat_map(|variant| {
+    let all = product.variants().iter().flat_map(|variant| {
         let (vat_percent, cost) = (variant.vat_percent(), variant.cost().map(|cost| cost.value().amount));
         let own = variant.price().map(|price| Covered { price: price.value().amount, vat_percent, cost });
         let others = variant.other_prices().iter();
@@ -70,7 +71,10 @@ fn covered_prices(product: &Product) -> impl Iterator<Item = Covered> {
             vat_percent: Decimal::ZERO,
             cost: point.cost,
         }))
-    })
+    });
+    // Most variants repeat the one before, and decimal division is the dearest part of a step.
+    let mut previous = None;
+    all.filter(move |covered| previous.replace(*covered) != Some(*covered))
 }
 
 impl Covered {

@@ -39,7 +39,7 @@ pub struct Strategy {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Decision {
-    /// Left out for a product with no competitor and no change in its steering: only its margin is at stake.
+    /// Left out where a product's steering is unchanged and it has no competitor, or the news is only stock.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub desires: Vec<(ProductId, Ranking)>,
     /// Whether alternatives were weighed, beyond the checks that are always made.

@@ -57,20 +57,20 @@ impl<'a> Review<'a> {
         let shifts = self.decision.shifts.len();
         self.review_steering(id);
         let holder = self.strategy.discounted.get(id).filter(|holder| *holder != id).cloned();
-        for id in holder.iter().chain([id]) {
-            self.check_discounts(id);
-            self.weigh_later(id);
-        }
-        let is_routine =
-            matches!(news, ShopNews::Stock { .. } | ShopNews::Sold { .. } | ShopNews::CompetitorPrice { .. });
-        if !is_routine || has_rested || self.decision.shifts.len() > shifts {
+        holder.iter().chain([id]).for_each(|id| self.check_discounts(id));
+        let has_shifted = has_rested || self.decision.shifts.len() > shifts;
+        let is_about_stock = matches!(news, ShopNews::Stock { .. } | ShopNews::Sold { .. });
+        if has_shifted || !(is_about_stock || matches!(news, ShopNews::CompetitorPrice { .. })) {
             self.wake_those_waiting_for(id);
         }
         if matches!(news, ShopNews::Due { .. } | ShopNews::Listed { .. }) {
             self.wake(id);
         }
         self.offer_as_neighbour(id);
-        self.weigh_later(id);
+        // Stock bears on a discount only through an intention that it has shifted, or a wait that it may end.
+        if !is_about_stock || has_shifted || self.strategy.stance(id).is_some_and(|stance| stance.wait.is_some()) {
+            holder.iter().chain([id]).for_each(|id| self.weigh_later(id));
+        }
         self.weigh_all();
     }
 

@@ -23,7 +23,7 @@ impl<'a> Review<'a> {
         if grounds.is_none() && !has_steered {
             return self.set_wait(id, None);
         }
-        let desires = self.note_desires(product, grounds.as_ref().map(|grounds| &grounds.threat));
+        let desires = self.note_desires(product, grounds.as_ref());
         let Some(grounds) = grounds.filter(|grounds| self.calls_for_answer(product, grounds, &desires)) else {
             return self.set_wait(id, None);
         };
@@ -52,11 +52,12 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn note_desires(&mut self, product: &Product, threat: Option<&Threat>) -> Ranking {
+    fn note_desires(&mut self, product: &Product, grounds: Option<&Grounds>) -> Ranking {
         let scarce_units = self.scarce_variants(product).filter_map(Variant::units).min();
         let is_defending = self.discount_for(product.id()).is_some();
         // A scarce product is answered through a neighbour, whose room is checked when it is chosen.
-        let room_percent = (scarce_units.is_none() && !is_defending).then(|| room_percent(product, self.limits));
+        let room_percent = grounds.filter(|_| scarce_units.is_none() && !is_defending).map(|grounds| grounds.room_percent);
+        let threat = grounds.map(|grounds| &grounds.threat);
         let desires =
             self.desires(threat, Situation { scarce_units, is_defending, room_percent, ..Situation::default() });
         if self.decision.desires.iter().all(|(id, _)| id != product.id()) {
@@ -71,7 +72,7 @@ impl<'a> Review<'a> {
         let is_wanted = desires.prefers(Desire::DefendMarketShare, Desire::ProtectMargin);
         let blocker = match self.latest_for(id) {
             Some(latest) if !self.is_worth_replanning(latest, grounds) => return false,
-            None if !is_wanted && !self.lacks_only_room(product, &grounds.threat) => return false,
+            None if !is_wanted && !self.lacks_only_room(grounds) => return false,
             None if !is_wanted => Blocker::MarginFloor,
             _ if self.limits.leaves_alone(product) => Blocker::LeftAlone,
             _ if is_declined => Blocker::Rejection,
@@ -81,9 +82,10 @@ impl<'a> Review<'a> {
         false
     }
 
-    fn lacks_only_room(&self, product: &Product, threat: &Threat) -> bool {
-        let with_room = self.desires(Some(threat), Situation::default());
-        with_room.prefers(Desire::DefendMarketShare, Desire::ProtectMargin) && !self.has_room(product)
+    fn lacks_only_room(&self, grounds: &Grounds) -> bool {
+        let with_room = || self.desires(Some(&grounds.threat), Situation::default());
+        grounds.room_percent < self.limits.min_discount_percent
+            && with_room().prefers(Desire::DefendMarketShare, Desire::ProtectMargin)
     }
 
     fn is_material(&self, drift_percent: Decimal) -> bool {

@@ -1,0 +1,86 @@
+//! The policies that are compared.
+
+use faden_bdi::intention::Commitment;
+use faden_bdi::policy::{Mode, Policy, StrategyPolicy};
+use rust_decimal::Decimal;
+use serde::Serialize;
+
+use super::agent::Agent;
+use super::assortment::Assortment;
+use super::market::{self, Merchandiser, Signal, Storefront, Tally};
+use super::rules::Rules;
+use super::scenario::{Scenario, Tuning};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Contender {
+    /// List prices, no steering
+    Nothing,
+    /// Undercut by 20 %, so discount
+    Rules,
+    /// The same with a stock guard and tuned thresholds
+    RulesGuarded,
+    /// The core, choosing afresh on every percept
+    Replan,
+    /// The core with blind commitment
+    Blind,
+    /// The core with single-minded commitment
+    SingleMinded,
+    /// The present settings: by default open-minded, with the cost model
+    Faden,
+    /// The same with tuned thresholds
+    FadenTuned,
+}
+
+impl Contender {
+    pub(super) fn name(self) -> String {
+        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    pub(super) fn run(self, assortment: &Assortment, scenario: &Scenario, settings: &Policy, seed: u64) -> Tally {
+        let agent = |change: &dyn Fn(&mut StrategyPolicy)| {
+            let mut policy = settings.clone();
+            // Nobody is there to approve.
+            policy.strategy.mode = Mode::Auto;
+            change(&mut policy.strategy);
+            Box::new(Agent::new(assortment, policy))
+        };
+        let mut policy: Box<dyn Merchandiser> = match self {
+            Self::Nothing => Box::new(Idle),
+            Self::Rules => Box::new(Rules::new(assortment, scenario.rules, settings)),
+            Self::RulesGuarded => Box::new(Rules::new(assortment, scenario.rules_guarded, settings)),
+            Self::Replan => agent(&without_commitment),
+            Self::Blind => agent(&|strategy| strategy.commitment = Commitment::Blind),
+            Self::SingleMinded => agent(&|strategy| strategy.commitment = Commitment::SingleMinded),
+            Self::Faden => agent(&|_| {}),
+            Self::FadenTuned => agent(&|strategy| tune(strategy, scenario.faden_tuned)),
+        };
+        market::run(assortment, scenario, seed, policy.as_mut())
+    }
+}
+
+/// No cost model and no hysteresis: what runs is always what would be chosen now.
+fn without_commitment(strategy: &mut StrategyPolicy) {
+    strategy.commitment = Commitment::OpenMinded;
+    strategy.replan_after_percent = Decimal::ZERO;
+    strategy.switch_cost_percent = 0;
+    strategy.stop_under_percent = strategy.defend_at_percent;
+    strategy.ample_units = strategy.scarce_units.saturating_add(1);
+    strategy.ample_days = strategy.scarce_days;
+}
+
+/// Each second threshold keeps the proportion that it has by default.
+fn tune(strategy: &mut StrategyPolicy, tuning: Tuning) {
+    strategy.defend_at_percent = tuning.defend_at_percent.into();
+    strategy.stop_under_percent = strategy.defend_at_percent / Decimal::TWO;
+    (strategy.scarce_units, strategy.ample_units) = (tuning.scarce_units, (2 * tuning.scarce_units).max(1));
+    (strategy.scarce_days, strategy.ample_days) = (tuning.scarce_days, 2 * tuning.scarce_days);
+}
+
+struct Idle;
+
+impl Merchandiser for Idle {
+    fn begin_day(&mut self, _: u32, _: &mut Storefront) {}
+
+    fn hear(&mut self, _: Signal, _: &mut Storefront) {}
+}

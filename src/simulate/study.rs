@@ -1,0 +1,161 @@
+//! Many runs on paired seeds: the comparison, the sweeps and the tuning.
+
+use faden_bdi::policy::Policy;
+use indicatif::ProgressBar;
+use itertools::{Itertools, iproduct};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::assortment::Assortment;
+use super::contender::Contender;
+use super::estimate::Estimate;
+use super::market::Tally;
+use super::scenario::{Rule, Scenario, Tuning};
+
+const SPEEDS: [f64; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
+const CAMPAIGN_COSTS: [f64; 6] = [0.0, 10.0, 25.0, 50.0, 100.0, 200.0];
+/// Both tuned policies get a grid of the same size.
+const THRESHOLDS: [u32; 6] = [3, 5, 7, 10, 14, 20];
+const GUARD_UNITS: [u32; 4] = [0, 1, 2, 4];
+const RULE_DAYS: [u32; 3] = [5, 10, 20];
+const COVER_DAYS: [u32; 3] = [0, 7, 14];
+
+pub(super) struct Study<'a> {
+    pub assortment: &'a Assortment,
+    pub scenario: &'a Scenario,
+    pub settings: &'a Policy,
+    pub contenders: &'a [Contender],
+    pub seeds: &'a [u64],
+    pub progress: &'a ProgressBar,
+}
+
+/// One policy's means over the seeds.
+#[derive(Serialize)]
+pub(super) struct Outcome {
+    pub name: Contender,
+    /// Net revenue, less the cost of the goods and of the campaigns.
+    pub gross_profit: f64,
+    /// The differences in gross profit, seed by seed.
+    pub over_nothing: Estimate,
+    pub over_faden: Option<Estimate>,
+    pub units_sold: f64,
+    pub lost_to_stock_outs: f64,
+    pub lost_to_competitors: f64,
+    pub campaigns_started: f64,
+    pub campaigns_abandoned: f64,
+    pub deliberations: f64,
+}
+
+#[derive(Serialize)]
+pub(super) struct SweepPoint {
+    pub speed: f64,
+    pub campaign_cost: f64,
+    pub policies: Vec<Outcome>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Tuned {
+    pub rules_guarded: Rule,
+    pub faden_tuned: Tuning,
+}
+
+/// Each contender's tallies, by seed.
+struct Runs(Vec<(Contender, Vec<Tally>)>);
+
+impl Study<'_> {
+    fn tallies(&self, contender: Contender, scenario: &Scenario) -> Vec<Tally> {
+        let tallies = self.seeds.par_iter().map(|seed| contender.run(self.assortment, scenario, self.settings, *seed));
+        tallies.inspect(|_| self.progress.inc(1)).collect()
+    }
+
+    fn expect_runs(&self, count: usize) {
+        self.progress.inc_length((count * self.seeds.len()) as u64);
+    }
+
+    fn runs(&self, scenario: &Scenario) -> Runs {
+        Runs(self.contenders.par_iter().map(|contender| (*contender, self.tallies(*contender, scenario))).collect())
+    }
+
+    /// The outcomes in the scenario and, with `sweep`, at other speeds and campaign costs.
+    pub fn compare(&self, sweep: bool) -> (Vec<Outcome>, Vec<SweepPoint>) {
+        let speeds = if sweep { &SPEEDS[..] } else { &[] };
+        let (own_speed, own_cost) = (self.scenario.competitors.speed, self.scenario.costs.campaign);
+        self.expect_runs(self.contenders.len() * (1 + speeds.iter().filter(|speed| **speed != own_speed).count()));
+        let own = self.runs(self.scenario);
+        let costs = CAMPAIGN_COSTS.into_iter().chain([own_cost]).sorted_by(f64::total_cmp).dedup().collect_vec();
+        let mut points = Vec::new();
+        for &speed in speeds {
+            let mut scenario = self.scenario.clone();
+            scenario.competitors.speed = speed;
+            let other = (speed != own_speed).then(|| self.runs(&scenario));
+            let runs = other.as_ref().unwrap_or(&own);
+            // No policy reads the cost of a campaign, so the same runs serve for every cost.
+            points.extend(costs.iter().map(|&cost| SweepPoint {
+                speed,
+                campaign_cost: cost,
+                policies: runs.outcomes(cost),
+            }));
+        }
+        (own.outcomes(own_cost), points)
+    }
+
+    pub fn tune(&self) -> Tuned {
+        let with = |change: &dyn Fn(&mut Scenario)| {
+            let mut scenario = self.scenario.clone();
+            change(&mut scenario);
+            scenario
+        };
+        let rules = iproduct!(THRESHOLDS, GUARD_UNITS, RULE_DAYS).map(|(percent, units, days)| {
+            with(&|scenario| {
+                scenario.rules_guarded = Rule { undercut_percent: percent.into(), days, guard_units: Some(units) }
+            })
+        });
+        let tunings =
+            iproduct!(THRESHOLDS, GUARD_UNITS, COVER_DAYS).map(|(defend_at_percent, scarce_units, scarce_days)| {
+                with(&|scenario| scenario.faden_tuned = Tuning { defend_at_percent, scarce_units, scarce_days })
+            });
+        let (rules, tunings) = (rules.collect_vec(), tunings.collect_vec());
+        self.expect_runs(rules.len() + tunings.len());
+        Tuned {
+            rules_guarded: self.best(Contender::RulesGuarded, &rules).rules_guarded,
+            faden_tuned: self.best(Contender::FadenTuned, &tunings).faden_tuned,
+        }
+    }
+
+    fn best<'s>(&'s self, contender: Contender, candidates: &'s [Scenario]) -> &'s Scenario {
+        let profit = |scenario: &Scenario| -> f64 {
+            self.tallies(contender, scenario).iter().map(|tally| tally.gross_profit(scenario.costs.campaign)).sum()
+        };
+        let profits: Vec<_> = candidates.par_iter().map(|scenario| (profit(scenario), scenario)).collect();
+        profits.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(self.scenario, |(_, scenario)| scenario)
+    }
+}
+
+impl Runs {
+    fn of(&self, wanted: Contender) -> Option<&[Tally]> {
+        self.0.iter().find(|(contender, _)| *contender == wanted).map(|(_, tallies)| tallies.as_slice())
+    }
+
+    fn outcomes(&self, campaign_cost: f64) -> Vec<Outcome> {
+        let profit = |tally: &Tally| tally.gross_profit(campaign_cost);
+        let outcome = |(name, tallies): &(Contender, Vec<Tally>)| {
+            let over = |others: &[Tally]| {
+                Estimate::of(tallies.iter().zip(others).map(|(own, other)| profit(own) - profit(other)))
+            };
+            let mean = |figure: fn(&Tally) -> u64| Estimate::of(tallies.iter().map(|tally| figure(tally) as f64)).mean;
+            Outcome {
+                name: *name,
+                gross_profit: Estimate::of(tallies.iter().map(profit)).mean,
+                over_nothing: over(self.of(Contender::Nothing).unwrap_or(tallies)),
+                over_faden: self.of(Contender::Faden).map(over),
+                units_sold: mean(|tally| tally.units_sold),
+                lost_to_stock_outs: mean(|tally| tally.lost_to_stock_outs),
+                lost_to_competitors: mean(|tally| tally.lost_to_competitors),
+                campaigns_started: mean(|tally| tally.campaigns_started),
+                campaigns_abandoned: mean(|tally| tally.campaigns_abandoned),
+                deliberations: mean(|tally| tally.deliberations),
+            }
+        };
+        self.0.iter().map(outcome).collect()
+    }
+}
