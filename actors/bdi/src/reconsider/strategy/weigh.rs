@@ -56,7 +56,8 @@ impl<'a> Review<'a> {
         let scarce_units = self.scarce_variants(product).filter_map(Variant::units).min();
         let is_defending = self.discount_for(product.id()).is_some();
         // A scarce product is answered through a neighbour, whose room is checked when it is chosen.
-        let room_percent = grounds.filter(|_| scarce_units.is_none() && !is_defending).map(|grounds| grounds.room_percent);
+        let room_percent =
+            grounds.filter(|_| scarce_units.is_none() && !is_defending).map(|grounds| grounds.room_percent);
         let threat = grounds.map(|grounds| &grounds.threat);
         let desires =
             self.desires(threat, Situation { scarce_units, is_defending, room_percent, ..Situation::default() });
