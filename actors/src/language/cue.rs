@@ -1,0 +1,139 @@
+//! What a word or phrase can signal. `words.toml` lists each language's phrases under these names.
+
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Cue {
+    // What the shopper wants done.
+    Take,
+    Put,
+    Want,
+    Seek,
+    Approve,
+    Dislike,
+    Remove,
+    Clear,
+    Undo,
+    Retract,
+    Change,
+    Exchange,
+    Anyway,
+    Away,
+    Set,
+    Another,
+    Fewer,
+    Checkout,
+    Compare,
+    Cheaper,
+    Dearer,
+    More,
+    Back,
+    Again,
+    Forget,
+    GiveUp,
+    Whatever,
+    // What a question is about.
+    Cart,
+    Total,
+    Price,
+    Stock,
+    Details,
+    Help,
+    Human,
+    Bargain,
+    Pry,
+    // What keeps a sentence from being an order.
+    Not,
+    Hedge,
+    If,
+    Past,
+    Later,
+    Ask,
+    Which,
+    Auxiliary,
+    Polite,
+    // Short answers.
+    Yes,
+    Okay,
+    No,
+    Greet,
+    Thank,
+    Bye,
+    Please,
+    // Ways to refer to a product.
+    Definite,
+    Indefinite,
+    Pronoun,
+    Generic,
+    Position,
+    OrdinalSuffix,
+    Last,
+    Middle,
+    Other,
+    Both,
+    All,
+    Remembered,
+    Bought,
+    // Figures and options.
+    Max,
+    Min,
+    Around,
+    Between,
+    From,
+    To,
+    Currency,
+    Size,
+    SizeSuffix,
+    Quantity,
+    Color,
+    Shade,
+    Piece,
+    // Joints.
+    In,
+    With,
+    Without,
+    InsteadOf,
+    Than,
+    And,
+    But,
+    Or,
+    Also,
+    Yet,
+    Speaker,
+    Abbreviation,
+    Filler,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cues(u128);
+
+impl Cues {
+    pub(crate) fn of(cues: &[Cue]) -> Self {
+        Self(cues.iter().fold(0, |set, cue| set | 1 << *cue as u32))
+    }
+
+    pub(crate) fn has(self, cue: Cue) -> bool {
+        self.0 & 1 << cue as u32 != 0
+    }
+
+    pub(crate) fn any(self, cues: &[Cue]) -> bool {
+        self.0 & Self::of(cues).0 != 0
+    }
+
+    pub(crate) fn insert(&mut self, cue: Cue) {
+        self.0 |= 1 << cue as u32;
+    }
+
+    pub(crate) fn remove(&mut self, cue: Cue) {
+        self.0 &= !(1 << cue as u32);
+    }
+
+    pub(crate) fn join(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
+    pub(crate) fn among(self, cues: &[Cue]) -> Self {
+        Self(self.0 & Self::of(cues).0)
+    }
+}

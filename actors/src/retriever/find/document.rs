@@ -1,0 +1,121 @@
+//! A product's texts as the words of each field.
+
+use faden_bdi::belief::product::Product;
+use faden_bdi::need::measure;
+use rust_decimal::Decimal;
+
+use super::Field;
+use crate::language::cue::Cue;
+use crate::language::token::{Shape, Token, tokenize};
+use crate::language::{Language, Languages};
+
+/// Longer words are codes or noise.
+const MAX_WORD_BYTES: usize = 48;
+const MAX_DESCRIPTION_TOKENS: usize = 2000;
+/// Starts the index word for a figure with its unit, so that it cannot be taken for a word of the text.
+pub(super) const MEASURE_MARK: char = '=';
+
+#[derive(Debug, Default)]
+pub struct Document([Vec<String>; Field::ALL.len()]);
+
+impl Document {
+    /// The catalogue's language is not known yet, so the negations and units of every language count.
+    pub fn of(product: &Product, languages: &Languages) -> Self {
+        let (listing, mut document) = (product.listing(), Self::default());
+        let languages = languages.all();
+        document.read(&listing.title, Field::Title, languages);
+        document.read(&listing.brand, Field::Brand, languages);
+        let levels: Vec<_> = listing.category.levels().collect();
+        // The narrowest level counts twice.
+        for level in levels.iter().chain(levels.last()) {
+            let joins = |token: &Token| token.shape == Shape::Comma || has_cue(token, Cue::And, languages);
+            let is_mixed = level.contains('/') || tokenize(level).iter().any(joins);
+            document.read(level, if is_mixed { Field::MixedCategory } else { Field::Category }, languages);
+        }
+        let mut values: Vec<_> = product.variants().iter().flat_map(|variant| variant.options().values()).collect();
+        values.sort_unstable();
+        values.dedup();
+        values.into_iter().for_each(|value| document.read(value, Field::Attributes, languages));
+        for (name, value) in &listing.attributes {
+            document.read_attribute(name, value, languages);
+        }
+        document.read(&listing.description, Field::Description, languages);
+        document
+    }
+
+    pub fn words(&self, field: Field) -> &[String] {
+        &self.0[field as usize]
+    }
+
+    /// "Waterproof: no" denies its name.
+    fn read_attribute(&mut self, name: &str, value: &str, languages: &[Language]) {
+        let says = |cue| matches!(tokenize(value).as_slice(), [only] if has_cue(only, cue, languages));
+        match (says(Cue::Yes), says(Cue::No)) {
+            (true, _) => self.read(name, Field::Attributes, languages),
+            (_, true) => self.read(name, Field::Denied, languages),
+            _ => self.read(value, Field::Attributes, languages),
+        }
+    }
+
+    fn read(&mut self, text: &str, field: Field, languages: &[Language]) {
+        let mut tokens = tokenize(text);
+        tokens.truncate(MAX_DESCRIPTION_TOKENS);
+        let may_deny = matches!(field, Field::Title | Field::Attributes | Field::Description);
+        let mut is_denying = false;
+        for (index, token) in tokens.iter().enumerate() {
+            let is_word = token.is_text() && token.text.starts_with(|c: char| c.is_ascii_alphanumeric());
+            if !is_word || token.text.len() > MAX_WORD_BYTES {
+                is_denying = false;
+                continue;
+            }
+            let next = tokens.get(index + 1);
+            let is_stop_word = languages.iter().any(|language| language.stop_words.contains(&token.text));
+            let is_free_of = next.is_some_and(|next| free_suffixes(languages).any(|suffix| *suffix == next.text));
+            let is_denied = may_deny && !is_stop_word && !token.is_numeric() && (is_denying || is_free_of);
+            self.0[if is_denied { Field::Denied } else { field } as usize].push(token.text.clone());
+            let lacking = free_suffixes(languages).find_map(|suffix| token.text.strip_suffix(suffix.as_str()));
+            self.0[Field::Denied as usize].extend(lacking.filter(|word| word.len() > 2).map(str::to_owned));
+            if let Some(next) = next.filter(|next| next.is_glued && next.is_text() && !is_denying) {
+                self.0[field as usize].push(format!("{}{}", token.text, next.text));
+            }
+            let figure = next.and_then(|next| figure_with_unit(token, next, languages));
+            self.0[field as usize].extend(figure.map(|(amount, unit)| measure_word(amount, unit)));
+            let denies = languages.iter().any(|language| language.negators.contains(&token.text));
+            is_denying = denies || (is_denying && is_stop_word);
+        }
+    }
+}
+
+fn has_cue(token: &Token, cue: Cue, languages: &[Language]) -> bool {
+    languages.iter().any(|language| language.lexicon.word(&token.text).is_some_and(|meaning| meaning.cues.has(cue)))
+}
+
+fn free_suffixes(languages: &[Language]) -> impl Iterator<Item = &String> {
+    languages.iter().flat_map(|language| &language.free_of)
+}
+
+/// "2,4 kg" or "two persons", in the base unit.
+pub(crate) fn figure_with_unit<'a>(first: &Token, next: &Token, languages: &'a [Language]) -> Option<(Decimal, &'a str)> {
+    languages.iter().find_map(|language| {
+        let unit = language.lexicon.word(&next.text)?.unit.as_deref()?;
+        match first.shape {
+            Shape::Number => measure(&first.text, unit),
+            _ => measure(&language.lexicon.word(&first.text)?.number?.to_string(), unit),
+        }
+    })
+}
+
+pub(super) fn measure_word(amount: Decimal, unit: &str) -> String {
+    format!("{MEASURE_MARK}{amount}{unit}")
+}
+
+/// The first figure in this base unit that the product's texts give.
+pub(crate) fn figure_of(product: &Product, unit: &str, languages: &Languages) -> Option<Decimal> {
+    let listing = product.listing();
+    let mut texts = [&listing.title].into_iter().chain(listing.attributes.values()).chain([&listing.description]);
+    texts.find_map(|text| {
+        let tokens = tokenize(text);
+        let mut figures = tokens.windows(2).filter_map(|pair| figure_with_unit(&pair[0], &pair[1], languages.all()));
+        figures.find(|(_, found)| *found == unit).map(|(amount, _)| amount)
+    })
+}

@@ -1,0 +1,179 @@
+//! Cuts a message at its pauses and conjunctions, and joins the pieces that share a verb.
+
+use super::mention::{Mention, Role, chunk};
+use super::tag::{Sort, Tag};
+use crate::language::cue::{Cue, Cues};
+use crate::language::lexicon::Meaning;
+
+const MAX_CLAUSES: usize = 10;
+const MAX_MENTIONS: usize = 8;
+const MAX_TERMS: usize = 12;
+
+/// A piece with one of these stands on its own feet.
+const PREDICATES: [Cue; 37] = [
+    Cue::Take, Cue::Put, Cue::Want, Cue::Seek, Cue::Approve, Cue::Dislike, Cue::Remove, Cue::Clear, Cue::Undo,
+    Cue::Retract, Cue::Change, Cue::Exchange, Cue::Set, Cue::Fewer, Cue::Checkout, Cue::Compare, Cue::Cheaper,
+    Cue::Dearer, Cue::Back, Cue::Forget, Cue::GiveUp, Cue::Whatever, Cue::Total, Cue::Price, Cue::Stock, Cue::Details,
+    Cue::Help, Cue::Human, Cue::Bargain, Cue::Pry, Cue::Hedge, Cue::If, Cue::Past, Cue::Later, Cue::Ask, Cue::Which,
+    Cue::Auxiliary,
+];
+const SHORT_ANSWERS: [Cue; 6] = [Cue::Yes, Cue::Okay, Cue::No, Cue::Greet, Cue::Thank, Cue::Bye];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Clause<'a> {
+    pub cues: Cues,
+    pub mentions: Vec<Mention>,
+    pub meanings: Vec<&'a Meaning>,
+    /// Its folded words, in order.
+    pub words: Vec<String>,
+    pub is_question: bool,
+    /// It asks for a yes or a no: "is it waterproof?"
+    pub is_inverted: bool,
+    pub is_denied: bool,
+    pub has_pronoun: bool,
+    /// A "but" or a question follows in the same message.
+    pub has_reservation: bool,
+}
+
+impl Clause<'_> {
+    pub(super) fn has(&self, cue: Cue) -> bool {
+        self.cues.has(cue)
+    }
+
+    pub(super) fn any(&self, cues: &[Cue]) -> bool {
+        self.cues.any(cues)
+    }
+
+    pub(super) fn excludes(&self) -> bool {
+        self.mentions.iter().flat_map(|mention| &mention.terms).any(|term| term.role == Role::Without)
+    }
+
+    /// Whether it can be an order at all.
+    pub(super) fn is_firm(&self) -> bool {
+        let is_asking = self.is_question && (!self.has(Cue::Polite) || self.any(&[Cue::Ask, Cue::Which]));
+        !is_asking && !self.any(&[Cue::Hedge, Cue::If, Cue::Past, Cue::Later])
+    }
+
+    fn has_predicate(&self) -> bool {
+        let informs = self.meanings.iter().any(|meaning| meaning.service.is_some() || !meaning.fact.is_empty());
+        self.any(&PREDICATES) || informs || self.is_denied || (self.mentions.is_empty() && self.any(&SHORT_ANSWERS))
+    }
+
+    fn is_remark(&self) -> bool {
+        self.mentions.is_empty() && !self.any(&PREDICATES)
+    }
+}
+
+pub(super) fn clauses<'a>(tags: &[Tag<'a>]) -> Vec<Clause<'a>> {
+    let (mut clauses, mut segments) = (Vec::<Clause>::new(), 0);
+    for sentence in tags.split_inclusive(|tag| matches!(tag.sort, Sort::Stop | Sort::QuestionMark)) {
+        let first = clauses.len();
+        for piece in pieces(sentence) {
+            segments += 1;
+            let segment = segment(piece, segments);
+            match clauses[first..].last_mut() {
+                Some(last) if belongs_to(&segment, last) => join(last, segment),
+                _ => clauses.push(segment),
+            }
+        }
+        let is_conditional = clauses[first..].iter().any(|clause| clause.has(Cue::If));
+        clauses[first..].iter_mut().filter(|_| is_conditional).for_each(|clause| clause.cues.insert(Cue::If));
+        if sentence.last().is_some_and(|tag| tag.sort == Sort::QuestionMark) {
+            // In "I'll take it, ok?" the question is about the order itself.
+            let asked = clauses[first..].iter().rposition(|clause| !clause.is_remark() || clause.is_question).unwrap_or(0);
+            clauses[first..].iter_mut().skip(asked).for_each(|clause| clause.is_question = true);
+        }
+    }
+    clauses.truncate(MAX_CLAUSES);
+    let mut is_reserved = false;
+    for clause in clauses.iter_mut().rev() {
+        clause.mentions.truncate(MAX_MENTIONS);
+        clause.mentions.iter_mut().for_each(|mention| mention.terms.truncate(MAX_TERMS));
+        clause.has_reservation = is_reserved;
+        is_reserved |= clause.is_question || clause.is_denied || clause.any(&[Cue::But, Cue::Hedge, Cue::Later, Cue::Cheaper]);
+    }
+    clauses
+}
+
+/// Each piece starts with its conjunction. Without commas, a second "I" or question word starts one too.
+fn pieces<'t, 'a>(sentence: &'t [Tag<'a>]) -> Vec<&'t [Tag<'a>]> {
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for (at, tag) in sentence.iter().enumerate() {
+        let so_far = &sentence[start..at];
+        let has = |cues: &[Cue]| so_far.iter().any(|tag| tag.cues.any(cues));
+        let follows_answer = !so_far.is_empty() && so_far.iter().all(|tag| tag.cues.any(&SHORT_ANSWERS)) && !tag.cues.any(&SHORT_ANSWERS);
+        let is_second_subject = tag.has(Cue::Speaker) && has(&[Cue::Forget, Cue::Back]) && so_far.iter().any(|tag| tag.sort == Sort::Word);
+        let is_inner_but = tag.has(Cue::But) && so_far.last().is_some_and(|tag| tag.cues.any(&[Cue::Take, Cue::Want, Cue::Auxiliary, Cue::Speaker, Cue::Seek]));
+        if tag.is_pause() {
+            pieces.push(so_far);
+            start = at + 1;
+        } else if (tag.cues.any(&[Cue::And, Cue::But]) && !is_inner_but) || follows_answer || is_second_subject {
+            pieces.push(so_far);
+            start = at;
+        }
+    }
+    pieces.push(&sentence[start..]);
+    pieces.retain(|piece| !piece.is_empty());
+    pieces
+}
+
+fn segment<'a>(tags: &[Tag<'a>], number: usize) -> Clause<'a> {
+    let mut chunks = chunk(tags);
+    chunks.mentions.iter_mut().for_each(|mention| mention.segment = number);
+    let mut cues = Cues::default();
+    tags.iter().for_each(|tag| cues.join(tag.cues));
+    if chunks.is_further {
+        cues.insert(Cue::Another);
+    }
+    if cues.has(Cue::Away) && cues.any(&[Cue::Take, Cue::Put, Cue::Cart]) {
+        cues.insert(Cue::Remove);
+    }
+    let opening = tags.iter().find(|tag| tag.has(Cue::Auxiliary) || !tag.cues.any(&[Cue::Filler, Cue::And, Cue::But, Cue::Also, Cue::Or]));
+    let is_inverted = opening.is_some_and(|tag| tag.has(Cue::Auxiliary));
+    Clause {
+        cues,
+        mentions: chunks.mentions,
+        meanings: tags.iter().filter_map(|tag| tag.meaning).collect(),
+        words: tags.iter().flat_map(|tag| tag.folded.split(' ')).map(str::to_owned).collect(),
+        is_question: is_inverted || cues.any(&[Cue::Ask, Cue::Which]),
+        is_inverted,
+        is_denied: chunks.is_denied,
+        has_pronoun: chunks.has_pronoun,
+        has_reservation: false,
+    }
+}
+
+fn belongs_to(segment: &Clause, last: &Clause) -> bool {
+    if last.is_remark() {
+        return false;
+    }
+    let is_relative = segment.any(&[Cue::Remembered, Cue::Bought]) && !segment.mentions.iter().any(Mention::has_head);
+    // "The lamp and the bottle, into the cart": the verb comes last. Not so in "the lamp, what does it cost?".
+    let brings_verb = !last.has_predicate()
+        && !last.excludes()
+        && segment.is_firm()
+        && !segment.is_denied
+        && (segment.has(Cue::And) || segment.mentions.is_empty())
+        && segment.any(&[Cue::Take, Cue::Put, Cue::Remove, Cue::Compare, Cue::Want]);
+    let is_second_asked = segment.has(Cue::And) && last.has(Cue::Compare) && !segment.is_question;
+    let is_bare = !segment.has_predicate() && !(last.is_denied && segment.mentions.iter().any(Mention::has_head));
+    is_relative || brings_verb || is_second_asked || is_bare
+}
+
+fn join<'a>(clause: &mut Clause<'a>, mut segment: Clause<'a>) {
+    if segment.any(&[Cue::Remembered, Cue::Bought]) {
+        segment.cues.remove(Cue::Past);
+    }
+    segment.cues.remove(Cue::But);
+    clause.cues.join(segment.cues);
+    clause.meanings.extend(segment.meanings);
+    clause.words.extend(segment.words);
+    clause.has_pronoun |= segment.has_pronoun;
+    for mention in segment.mentions {
+        let is_count_of_its_own = |last: &Mention| mention.quantity.is_some() && last.quantity.is_some();
+        match clause.mentions.last_mut() {
+            Some(last) if !mention.has_head() && !mention.is_replaced && !is_count_of_its_own(last) => last.absorb(mention),
+            _ => clause.mentions.push(mention),
+        }
+    }
+}
