@@ -7,7 +7,8 @@ use faden_actors::language::Faq;
 
 pub fn read(path: impl AsRef<Path>) -> anyhow::Result<Faq> {
     let (path, shown) = (path.as_ref(), path.as_ref().display());
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read the FAQ file {shown} as UTF-8 text"))?;
+    let text =
+        std::fs::read_to_string(path).with_context(|| format!("cannot read the FAQ file {shown} as UTF-8 text"))?;
     let faq: Faq = toml::from_str(&text).with_context(|| format!("the FAQ file {shown} is not valid"))?;
     if let Some(topic) = faq.unanswered().next() {
         bail!("the FAQ file {shown} has no answer for [{topic}]: write one as answer.de or answer.en");

@@ -46,9 +46,11 @@ impl SearchIndex {
     /// Each group of `synonyms` holds words or phrases that stand for each other.
     pub fn new(languages: Arc<Languages>, synonyms: &[Vec<String>]) -> anyhow::Result<Self> {
         let mut schema = Schema::builder();
-        let indexing = TextFieldIndexing::default().set_tokenizer(TOKENIZER).set_index_option(IndexRecordOption::WithFreqs);
+        let indexing =
+            TextFieldIndexing::default().set_tokenizer(TOKENIZER).set_index_option(IndexRecordOption::WithFreqs);
         let text = TextOptions::default().set_indexing_options(indexing);
-        let fields: Vec<_> = Field::ALL.iter().map(|field| schema.add_text_field(&format!("{field:?}"), text.clone())).collect();
+        let fields: Vec<_> =
+            Field::ALL.iter().map(|field| schema.add_text_field(&format!("{field:?}"), text.clone())).collect();
         let serial = schema.add_u64_field(SERIAL, INDEXED | FAST);
         let index = tantivy::Index::create_in_ram(schema.build());
         index.tokenizers().register(TOKENIZER, WhitespaceTokenizer::default());

@@ -55,7 +55,12 @@ impl Frozen {
 }
 
 impl Segment {
-    fn new(reader: &SegmentReader, fields: &[schema::Field], contents: &Contents, entries: &mut Vec<Entry>) -> tantivy::Result<Self> {
+    fn new(
+        reader: &SegmentReader,
+        fields: &[schema::Field],
+        contents: &Contents,
+        entries: &mut Vec<Entry>,
+    ) -> tantivy::Result<Self> {
         let serials = reader.fast_fields().u64(SERIAL)?;
         let places = (0..reader.max_doc()).map(|document| {
             entries.push(contents.entries.get(&serials.first(document)?)?.clone());

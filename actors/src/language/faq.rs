@@ -40,7 +40,8 @@ impl Faq {
 
     /// The topic with the longest keyword among these words.
     pub(crate) fn by_keyword(&self, words: &[&str], language: &Language) -> Option<&str> {
-        let mut keywords = self.0.iter().flat_map(|(topic, entry)| entry.keywords.iter().map(move |word| (topic, word)));
+        let mut keywords =
+            self.0.iter().flat_map(|(topic, entry)| entry.keywords.iter().map(move |word| (topic, word)));
         keywords.clone().next()?;
         let stems: Vec<_> = words.iter().map(|word| language.stem(word)).collect();
         let occurs = |Keyword(phrase): &Keyword| {

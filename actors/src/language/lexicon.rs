@@ -187,7 +187,9 @@ impl Lexicon {
     pub(crate) fn near(&self, word: &str) -> Option<&str> {
         let first = word.bytes().next()?;
         let alike = self.long_words.get(&first)?.iter().filter(|known| known.len().abs_diff(word.len()) <= 1);
-        let shares_end = |known: &&String| known.get(..3) == word.get(..3) || known.get(known.len() - 3..) == word.get(word.len().saturating_sub(3)..);
+        let shares_end = |known: &&String| {
+            known.get(..3) == word.get(..3) || known.get(known.len() - 3..) == word.get(word.len().saturating_sub(3)..)
+        };
         alike.filter(shares_end).find(|known| strsim::osa_distance(known, word) == 1).map(String::as_str)
     }
 }

@@ -131,7 +131,8 @@ fn read_folder(folder: &Path, sources: &mut BTreeMap<String, Sources>, fallback:
             let text = (is_new || path.exists()).then(|| std::fs::read_to_string(&path));
             text.transpose().map_err(|cause| LanguageError::new(path.display(), cause))
         };
-        let files = sources.entry(code).or_insert_with(|| Sources { replies: vec![fallback.to_owned()], ..Sources::default() });
+        let files =
+            sources.entry(code).or_insert_with(|| Sources { replies: vec![fallback.to_owned()], ..Sources::default() });
         files.replies.extend(read(REPLIES)?);
         if let Some(words) = read(WORDS)? {
             files.words = words;
@@ -187,7 +188,12 @@ impl Language {
     }
 
     /// Lets each phrase of `from` stand for those of `to`.
-    pub(crate) fn relate(&self, thesaurus: &mut Thesaurus, from: impl Iterator<Item = Vec<String>>, to: &[Vec<String>]) {
+    pub(crate) fn relate(
+        &self,
+        thesaurus: &mut Thesaurus,
+        from: impl Iterator<Item = Vec<String>>,
+        to: &[Vec<String>],
+    ) {
         for phrase in from {
             let known = thesaurus.entry(self.key(&phrase)).or_default();
             let new: Vec<_> = to.iter().filter(|other| **other != phrase && !known.contains(other)).cloned().collect();

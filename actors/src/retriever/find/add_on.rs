@@ -46,7 +46,8 @@ fn kind_words(product: &Product, matcher: &Matcher) -> Vec<String> {
     let mut named = words(product.category().levels().next_back().unwrap_or_default());
     named.retain(|word| word.len() > 2 && !vocabulary.language().stop_words.contains(word));
     named.truncate(MAX_WORDS);
-    let purposes = named.iter().filter(|word| vocabulary.language().compounds.is_some() && word.len() > 2 * PURPOSE_LETTERS);
+    let purposes =
+        named.iter().filter(|word| vocabulary.language().compounds.is_some() && word.len() > 2 * PURPOSE_LETTERS);
     let purposes: Vec<_> = purposes.filter_map(|word| word.get(..PURPOSE_LETTERS)).map(str::to_owned).collect();
     named.extend(purposes.into_iter().filter(|word| !vocabulary.has(word, &[Field::Brand])));
     named

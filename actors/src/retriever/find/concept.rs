@@ -133,12 +133,17 @@ impl<'a> Matcher<'a> {
         let stem = vocabulary.language().stem(word);
         let term = |word: &'a Arc<str>, weight, is_first_part| Term { word, weight, is_first_part };
         let forms = vocabulary.forms(&stem).iter();
-        let mut terms: Vec<_> = forms.map(|form| term(form, if **form == *word { 1.0 } else { OTHER_FORM }, false)).collect();
-        if vocabulary.language().compounds.is_none() || stem.len() < MIN_PART || !stem.bytes().all(|b| b.is_ascii_alphabetic()) {
+        let mut terms: Vec<_> =
+            forms.map(|form| term(form, if **form == *word { 1.0 } else { OTHER_FORM }, false)).collect();
+        if vocabulary.language().compounds.is_none()
+            || stem.len() < MIN_PART
+            || !stem.bytes().all(|b| b.is_ascii_alphabetic())
+        {
             return terms;
         }
         let extra = if stem.len() == MIN_PART { MIN_PART + 1 } else { MIN_PART };
-        let mut compounds: Vec<_> = vocabulary.ending_in(&stem, extra).into_iter().map(|word| term(word, LAST_PART, false)).collect();
+        let mut compounds: Vec<_> =
+            vocabulary.ending_in(&stem, extra).into_iter().map(|word| term(word, LAST_PART, false)).collect();
         compounds.extend(vocabulary.starting_with(&stem, extra).map(|word| term(word, FIRST_PART, true)));
         if compounds.len() > MAX_COMPOUNDS {
             let naming = |term: &Term| vocabulary.counts(term.word)[..Field::Attributes as usize].iter().sum::<u32>();
@@ -210,7 +215,8 @@ impl<'a> Matcher<'a> {
 
     fn equivalents(&self, phrase: &[impl AsRef<str>]) -> Hits {
         let direct = |word: &str| self.direct(word);
-        let translated = self.translations(phrase).iter().map(|other| self.all_of(other).or(self.synonyms(other, direct)));
+        let translated =
+            self.translations(phrase).iter().map(|other| self.all_of(other).or(self.synonyms(other, direct)));
         translated.fold(self.synonyms(phrase, direct), Hits::or)
     }
 
@@ -241,7 +247,8 @@ impl<'a> Matcher<'a> {
         }
         places.sort_by_key(|(document, ..)| *document);
         let documents = places.chunk_by(|a, b| a.0 == b.0).map(|places| {
-            let (frequency, marks) = places.iter().fold((0.0, 0), |(sum, marks), place| (sum + place.1, marks | place.2));
+            let (frequency, marks) =
+                places.iter().fold((0.0, 0), |(sum, marks), place| (sum + place.1, marks | place.2));
             Hit { document: places[0].0, score: frequency * (K1 + 1.0) / (frequency + K1), level: level(marks) }
         });
         let hits = Hits(documents.collect());

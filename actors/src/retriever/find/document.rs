@@ -95,7 +95,11 @@ fn free_suffixes(languages: &[Language]) -> impl Iterator<Item = &String> {
 }
 
 /// "2,4 kg" or "two persons", in the base unit.
-pub(crate) fn figure_with_unit<'a>(first: &Token, next: &Token, languages: &'a [Language]) -> Option<(Decimal, &'a str)> {
+pub(crate) fn figure_with_unit<'a>(
+    first: &Token,
+    next: &Token,
+    languages: &'a [Language],
+) -> Option<(Decimal, &'a str)> {
     languages.iter().find_map(|language| {
         let unit = language.lexicon.word(&next.text)?.unit.as_deref()?;
         match first.shape {

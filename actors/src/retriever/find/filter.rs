@@ -53,10 +53,17 @@ impl Candidates<'_> {
         }
     }
 
-    fn ordered<'p>(&self, fitting: impl Iterator<Item = (&'p Product, Option<Decimal>)>, order: &Order) -> Vec<&'p ProductId> {
+    fn ordered<'p>(
+        &self,
+        fitting: impl Iterator<Item = (&'p Product, Option<Decimal>)>,
+        order: &Order,
+    ) -> Vec<&'p ProductId> {
         let mut keyed: Vec<_> = match &order.unit {
             None => fitting.collect(),
-            Some(unit) => fitting.take(MAX_MEASURED).map(|(product, _)| (product, figure_of(product, unit, self.languages))).collect(),
+            Some(unit) => fitting
+                .take(MAX_MEASURED)
+                .map(|(product, _)| (product, figure_of(product, unit, self.languages)))
+                .collect(),
         };
         keyed.sort_by_key(|(_, key)| (key.is_none(), key.map(|key| if order.highest { -key } else { key })));
         keyed.into_iter().map(|(product, _)| product.id()).collect()
@@ -77,12 +84,16 @@ impl Candidates<'_> {
         for waived in [&[][..]].into_iter().chain(axes.chunks(1)).chain(all) {
             let relaxed = without(waived);
             let misses = self.listed.iter().filter_map(|listed| {
-                let miss = self.prices(listed, &relaxed).map(|price| price.map_or(Decimal::MAX, |price| need.budget.miss(price)));
+                let miss = self
+                    .prices(listed, &relaxed)
+                    .map(|price| price.map_or(Decimal::MAX, |price| need.budget.miss(price)));
                 Some((miss.min()?, listed.id()))
             });
             let mut misses: Vec<_> = misses.collect();
             misses.sort_by_key(|(miss, _)| *miss);
-            let Some(is_affordable) = misses.first().map(|(miss, _)| miss.is_zero() || need.budget.is_open()) else { continue };
+            let Some(is_affordable) = misses.first().map(|(miss, _)| miss.is_zero() || need.budget.is_open()) else {
+                continue;
+            };
             misses.retain(|(miss, _)| !is_affordable || miss.is_zero() || need.budget.is_open());
             let unmet = waived.iter().map(|axis| Unmet::Option((*axis).clone()));
             let unmet = unmet.chain((!is_affordable).then_some(Unmet::Budget)).collect();
@@ -102,7 +113,11 @@ impl Candidates<'_> {
 }
 
 /// This shopper's price for each variant that has the options and is not sold out. `None` is one without a price.
-pub(super) fn prices<'a>(listed: &'a Product, need: &'a Need, scene: &'a Scene) -> impl Iterator<Item = Option<Decimal>> {
+pub(super) fn prices<'a>(
+    listed: &'a Product,
+    need: &'a Need,
+    scene: &'a Scene,
+) -> impl Iterator<Item = Option<Decimal>> {
     let has_options = move |variant: &&Variant| {
         let has = |(axis, value): (&String, &String)| match variant.options().get(axis) {
             Some(offered) => fits(offered, value),

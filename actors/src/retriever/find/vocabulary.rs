@@ -135,7 +135,8 @@ impl Vocabulary {
         keys.retain(|(key, _)| is_known && !key.is_empty());
         for (key, value) in keys.into_iter().chain([whole]) {
             let options = self.options_by_key.entry(key).or_default();
-            let _ = if is_known { options.insert((axis.clone(), value)) } else { options.remove(&(axis.clone(), value)) };
+            let _ =
+                if is_known { options.insert((axis.clone(), value)) } else { options.remove(&(axis.clone(), value)) };
         }
     }
 
@@ -211,11 +212,14 @@ impl Vocabulary {
             _ => 2,
         };
         let (stem, letters) = (self.language().stem(word), letter_set(word));
-        let is_close = |other: &str| other.len().abs_diff(word.len()) <= limit + 2 && (letter_set(other) ^ letters).count_ones() as usize <= 2 * limit + 1;
+        let is_close = |other: &str| {
+            other.len().abs_diff(word.len()) <= limit + 2
+                && (letter_set(other) ^ letters).count_ones() as usize <= 2 * limit + 1
+        };
         let same_start = self.by_stem.range::<str, _>((Bound::Included(word.get(..1)?), Bound::Unbounded));
-        let candidates = same_start.take_while(|(key, _)| key.get(..1) == word.get(..1)).flat_map(|(key, forms)| {
-            forms.iter().filter(|form| is_close(form)).map(move |form| (key, form))
-        });
+        let candidates = same_start
+            .take_while(|(key, _)| key.get(..1) == word.get(..1))
+            .flat_map(|(key, forms)| forms.iter().filter(|form| is_close(form)).map(move |form| (key, form)));
         let scored = candidates.filter_map(|(key, form)| {
             let by_stem = if stem.len() > 5 { strsim::osa_distance(key, &stem) } else { usize::MAX };
             let edits = strsim::osa_distance(form, word).min(by_stem);
@@ -254,7 +258,11 @@ fn tally<K: Hash + Eq + Clone>(counts: &mut HashMap<K, u32>, key: K, by: i32) ->
     }
 }
 
-fn extensions<'a>(stems: &'a Stems, start: &str, extra: usize) -> impl Iterator<Item = (&'a Arc<str>, &'a Vec<Arc<str>>)> {
+fn extensions<'a>(
+    stems: &'a Stems,
+    start: &str,
+    extra: usize,
+) -> impl Iterator<Item = (&'a Arc<str>, &'a Vec<Arc<str>>)> {
     let following = stems.range::<str, _>((Bound::Excluded(start), Bound::Unbounded));
     let extended = following.take_while(move |(key, _)| key.starts_with(start)).take(MAX_SCANNED_STEMS);
     extended.filter(move |(key, _)| key.len() >= start.len() + extra)

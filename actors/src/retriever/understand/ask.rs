@@ -20,7 +20,8 @@ const MAX_FACT_WORDS: usize = 12;
 
 impl Reader<'_> {
     pub(super) fn compare(&mut self, clause: &Clause) -> Vec<Act> {
-        let referents: Vec<_> = clause.mentions.iter().map(|mention| self.refer(mention, clause, Scope::View)).collect();
+        let referents: Vec<_> =
+            clause.mentions.iter().map(|mention| self.refer(mention, clause, Scope::View)).collect();
         let named: Vec<_> = referents.iter().filter(|referent| referent.is_explicit).collect();
         let is_cued = clause.has(Cue::Compare);
         if !is_cued && named.iter().filter(|referent| referent.item.only().is_some()).count() < 2 {
@@ -44,22 +45,41 @@ impl Reader<'_> {
 
     pub(super) fn ask(&mut self, clause: &Clause) -> Vec<Act> {
         let implied = Mention::default();
-        let mut subjects: Vec<_> = clause.mentions.iter().map(|mention| (mention, self.refer(mention, clause, Scope::View))).collect();
-        let has_subject = subjects.first().is_some_and(|(mention, referent)| referent.is_explicit && !(clause.has_pronoun && mention.article == Article::Indefinite && !clause.has(Cue::Seek)));
-        let is_topical = clause.any(&[Cue::Price, Cue::Stock, Cue::Details]) || clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
+        let mut subjects: Vec<_> =
+            clause.mentions.iter().map(|mention| (mention, self.refer(mention, clause, Scope::View))).collect();
+        let has_subject = subjects.first().is_some_and(|(mention, referent)| {
+            referent.is_explicit
+                && !(clause.has_pronoun && mention.article == Article::Indefinite && !clause.has(Cue::Seek))
+        });
+        let is_topical = clause.any(&[Cue::Price, Cue::Stock, Cue::Details])
+            || clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
         if has_subject {
             let first = subjects[0].0.segment;
             let mut is_first = true;
-            subjects.retain(|(mention, referent)| std::mem::take(&mut is_first) || (referent.is_explicit && mention.segment != first));
-        } else if let Some(position) = subjects.iter().position(|(mention, referent)| referent.is_proper || mention.pointer.is_some() || (referent.is_explicit && mention.article == Article::Definite)) {
+            subjects.retain(|(mention, referent)| {
+                std::mem::take(&mut is_first) || (referent.is_explicit && mention.segment != first)
+            });
+        } else if let Some(position) = subjects.iter().position(|(mention, referent)| {
+            referent.is_proper
+                || mention.pointer.is_some()
+                || (referent.is_explicit && mention.article == Article::Definite)
+        }) {
             subjects = vec![subjects.swap_remove(position)];
         } else {
             let mention = clause.mentions.iter().find(|mention| !mention.has_head()).unwrap_or(&implied);
             let strays = subjects.iter().map(|(_, referent)| referent.unexplained).sum::<usize>();
-            let is_pointed = clause.has_pronoun || clause.mentions.first().is_some_and(|mention| mention.article == Article::Definite && clause.is_inverted);
-            let is_about_focus = self.focus.is_some() && (is_pointed || is_topical || strays == 0) && strays <= usize::from(is_pointed);
+            let is_pointed = clause.has_pronoun
+                || clause
+                    .mentions
+                    .first()
+                    .is_some_and(|mention| mention.article == Article::Definite && clause.is_inverted);
+            let is_about_focus =
+                self.focus.is_some() && (is_pointed || is_topical || strays == 0) && strays <= usize::from(is_pointed);
             let is_about_list = is_topical && strays == 0 && mention.terms.is_empty();
-            if !mention.budget.is_open() || !(is_about_focus || is_about_list) || (clause.mentions.is_empty() && !is_topical && !clause.has_pronoun) {
+            if !mention.budget.is_open()
+                || !(is_about_focus || is_about_list)
+                || (clause.mentions.is_empty() && !is_topical && !clause.has_pronoun)
+            {
                 return Vec::new();
             }
             subjects = vec![(mention, self.refer(mention, clause, Scope::View))];
@@ -78,12 +98,26 @@ impl Reader<'_> {
         let is_one = referent.item.only().is_some();
         match &mention.pointer {
             _ if referent.item.is_remembered => true,
-            Some(Pointer::Extreme(_)) => referent.is_in_view && (mention.article == Article::Definite || clause.any(&[Cue::Which, Cue::Ask])) && !clause.has(Cue::Seek),
+            Some(Pointer::Extreme(_)) => {
+                referent.is_in_view
+                    && (mention.article == Article::Definite || clause.any(&[Cue::Which, Cue::Ask]))
+                    && !clause.has(Cue::Seek)
+            }
             Some(Pointer::All) => referent.is_in_view && !clause.has(Cue::Seek),
             Some(_) => true,
-            None if referent.is_proper => is_busy || is_one && clause.is_question || clause.any(&[Cue::Price, Cue::Stock, Cue::Details]),
-            None if clause.has(Cue::Seek) && !clause.any(&[Cue::Price, Cue::Stock, Cue::Details]) => is_one && mention.article == Article::Definite && referent.is_in_view,
-            None if !mention.budget.is_open() || clause.has(Cue::Which) && !clause.any(&[Cue::Size, Cue::Color]) && mention.article != Article::Definite => false,
+            None if referent.is_proper => {
+                is_busy || is_one && clause.is_question || clause.any(&[Cue::Price, Cue::Stock, Cue::Details])
+            }
+            None if clause.has(Cue::Seek) && !clause.any(&[Cue::Price, Cue::Stock, Cue::Details]) => {
+                is_one && mention.article == Article::Definite && referent.is_in_view
+            }
+            None if !mention.budget.is_open()
+                || clause.has(Cue::Which)
+                    && !clause.any(&[Cue::Size, Cue::Color])
+                    && mention.article != Article::Definite =>
+            {
+                false
+            }
             None => mention.article == Article::Definite && (is_one || is_busy) || (is_busy && clause.has(Cue::Price)),
         }
     }
@@ -102,7 +136,11 @@ impl Reader<'_> {
         }
         let products = self.products(&referent.item.candidates);
         let asked = self.asked_words(clause, &products);
-        if told.is_empty() && (clause.has(Cue::Stock) || (asks_variant && asked.is_empty()) || (clause.has(Cue::Seek) && clause.is_question && asked.is_empty() && !clause.has(Cue::Polite))) {
+        if told.is_empty()
+            && (clause.has(Cue::Stock)
+                || (asks_variant && asked.is_empty())
+                || (clause.has(Cue::Seek) && clause.is_question && asked.is_empty() && !clause.has(Cue::Polite)))
+        {
             return Topic::Stock;
         }
         if told.is_empty() && (asked.is_empty() || !clause.is_question) {
@@ -113,9 +151,15 @@ impl Reader<'_> {
         for product in products {
             let listing = product.listing();
             let texts = listing.attributes.iter().flat_map(|(name, value)| [name, value]).chain([&listing.description]);
-            let present: Vec<_> = texts.flat_map(|text| words(text)).filter(|word| spellings.contains(word) || told.contains(word)).collect();
+            let present: Vec<_> = texts
+                .flat_map(|text| words(text))
+                .filter(|word| spellings.contains(word) || told.contains(word))
+                .collect();
             append_new(&mut found, &present, MAX_FACT_WORDS);
-            let has_figure = |unit: &&String| measure("1", unit).is_some_and(|(_, base)| figure_of(product, base, self.matcher.vocabulary().languages()).is_some());
+            let has_figure = |unit: &&String| {
+                measure("1", unit)
+                    .is_some_and(|(_, base)| figure_of(product, base, self.matcher.vocabulary().languages()).is_some())
+            };
             append_new(&mut found, &told.iter().filter(has_figure).cloned().collect::<Vec<_>>(), MAX_FACT_WORDS);
         }
         if found.is_empty() { Topic::Unstated } else { Topic::Fact(found) }
@@ -124,18 +168,27 @@ impl Reader<'_> {
     /// The clause's words that are not the products' names or kinds.
     fn asked_words(&self, clause: &Clause, products: &[&Product]) -> Vec<String> {
         let terms = clause.mentions.iter().flat_map(|mention| &mention.terms).filter(|term| term.is_plain_word());
-        let documents: Vec<_> = products.iter().filter_map(|product| self.matcher.snapshot.document(product.id())).collect();
+        let documents: Vec<_> =
+            products.iter().filter_map(|product| self.matcher.snapshot.document(product.id())).collect();
         let mut concepts = self.matcher.concepts(&terms.map(|term| term.text.clone()).collect::<Vec<_>>());
-        concepts.retain(|concept| !documents.iter().filter_map(|document| concept.hits.get(*document)).any(|hit| hit.level >= crate::retriever::find::hits::Level::TitlePart));
+        concepts.retain(|concept| {
+            !documents
+                .iter()
+                .filter_map(|document| concept.hits.get(*document))
+                .any(|hit| hit.level >= crate::retriever::find::hits::Level::TitlePart)
+        });
         concepts.iter().flat_map(|concept| &concept.words).flat_map(|word| words(word)).collect()
     }
 
     /// A size, a colour or a product in answer to our question.
     pub(super) fn reply(&mut self, clause: &Clause) -> Vec<Act> {
-        let ([mention], Some(question)) = (clause.mentions.as_slice(), self.context.agenda.question()) else { return Vec::new() };
+        let ([mention], Some(question)) = (clause.mentions.as_slice(), self.context.agenda.question()) else {
+            return Vec::new();
+        };
         let referent = self.refer(&self.as_position(mention, question), clause, Scope::View);
         let asked = self.asked_products();
-        let is_asked = !referent.item.candidates.is_empty() && referent.item.candidates.iter().all(|product| asked.iter().any(|known| known.id() == product));
+        let is_asked = !referent.item.candidates.is_empty()
+            && referent.item.candidates.iter().all(|product| asked.iter().any(|known| known.id() == product));
         let has_options = !referent.item.options.is_empty();
         if !mention.budget.is_open() || clause.any(&[Cue::Seek, Cue::Remove, Cue::Price]) || clause.excludes() {
             return Vec::new();
@@ -143,10 +196,24 @@ impl Reader<'_> {
         let quantity = referent.quantity;
         let is_addition = matches!(question.act(), Some(Act::Add { .. }));
         match question {
-            Question::Variant { .. } if is_asked && has_options && is_addition && quantity.is_some() => vec![Act::Add { item: referent.firm_item(true), quantity }],
+            Question::Variant { .. } if is_asked && has_options && is_addition && quantity.is_some() => {
+                vec![Act::Add { item: referent.firm_item(true), quantity }]
+            }
             Question::Variant { .. } if is_asked && has_options => vec![Act::Point { item: referent.firm_item(true) }],
-            Question::Which { act } if is_asked && referent.item.only().is_some() && quantity.is_none() && !(matches!(act, Act::Point { .. }) && clause.any(&[Cue::Take, Cue::Put, Cue::Want, Cue::Please])) => vec![Act::Point { item: referent.firm_item(true) }],
-            Question::Confirm { .. } | Question::AddOn { .. } if !referent.is_explicit && (has_options || quantity.is_some()) && (self.has_agreed || is_addition && !self.has_objected) => {
+            Question::Which { act }
+                if is_asked
+                    && referent.item.only().is_some()
+                    && quantity.is_none()
+                    && !(matches!(act, Act::Point { .. })
+                        && clause.any(&[Cue::Take, Cue::Put, Cue::Want, Cue::Please])) =>
+            {
+                vec![Act::Point { item: referent.firm_item(true) }]
+            }
+            Question::Confirm { .. } | Question::AddOn { .. }
+                if !referent.is_explicit
+                    && (has_options || quantity.is_some())
+                    && (self.has_agreed || is_addition && !self.has_objected) =>
+            {
                 let is_offer = is_addition || matches!(question, Question::AddOn { .. });
                 Vec::from_iter(is_offer.then(|| Act::Add { item: referent.firm_item(true), quantity }))
             }
@@ -157,7 +224,9 @@ impl Reader<'_> {
     /// After "which one?", a bare "2" is a position.
     fn as_position(&self, mention: &Mention, question: &Question) -> Mention {
         match (question, place(mention)) {
-            (Question::Which { .. }, Some(place)) => Mention { pointer: Some(Pointer::Place(place)), ..Mention::default() },
+            (Question::Which { .. }, Some(place)) => {
+                Mention { pointer: Some(Pointer::Place(place)), ..Mention::default() }
+            }
             _ => mention.clone(),
         }
     }
@@ -166,10 +235,18 @@ impl Reader<'_> {
     pub(super) fn point(&mut self, clause: &Clause) -> Vec<Act> {
         let [mention] = clause.mentions.as_slice() else { return Vec::new() };
         let listed = place(mention).filter(|place| *place <= self.screen.len());
-        let mention = listed.map_or_else(|| mention.clone(), |place| Mention { pointer: Some(Pointer::Place(place)), ..Mention::default() });
+        let mention = listed.map_or_else(
+            || mention.clone(),
+            |place| Mention { pointer: Some(Pointer::Place(place)), ..Mention::default() },
+        );
         let referent = self.refer(&mention, clause, Scope::View);
-        let is_pointed = mention.pointer.is_some() && (referent.is_in_view || referent.is_proper) && (mention.article == Article::Definite || !matches!(mention.pointer, Some(Pointer::Extreme(_) | Pointer::All)));
-        let is_named = referent.is_proper && referent.item.only().is_some() && (self.context.agenda.active().is_some() || !clause.any(&[Cue::Seek, Cue::Want]));
+        let is_pointed = mention.pointer.is_some()
+            && (referent.is_in_view || referent.is_proper)
+            && (mention.article == Article::Definite
+                || !matches!(mention.pointer, Some(Pointer::Extreme(_) | Pointer::All)));
+        let is_named = referent.is_proper
+            && referent.item.only().is_some()
+            && (self.context.agenda.active().is_some() || !clause.any(&[Cue::Seek, Cue::Want]));
         if referent.item.is_remembered {
             return vec![Act::Ask { item: referent.item, topic: Topic::Details }];
         }
@@ -178,13 +255,20 @@ impl Reader<'_> {
         }
         self.is_sure &= referent.unexplained == 0;
         let is_bare = referent.unexplained == 0 && clause.is_firm() && !clause.is_denied;
-        vec![if is_bare { Act::Point { item: referent.item } } else { Act::Ask { item: referent.item, topic: Topic::Details } }]
+        vec![if is_bare {
+            Act::Point { item: referent.item }
+        } else {
+            Act::Ask { item: referent.item, topic: Topic::Details }
+        }]
     }
 }
 
 /// The number, where a phrase is nothing but one digit.
 pub(super) fn place(mention: &Mention) -> Option<usize> {
     let [term] = mention.terms.as_slice() else { return None };
-    let is_bare = matches!(term.sort, Sort::Number { .. }) && mention.pointer.is_none() && mention.quantity.is_none() && !term.lead.any(&[Cue::Size, Cue::In]);
+    let is_bare = matches!(term.sort, Sort::Number { .. })
+        && mention.pointer.is_none()
+        && mention.quantity.is_none()
+        && !term.lead.any(&[Cue::Size, Cue::In]);
     term.text.parse().ok().filter(|place| is_bare && (1..=9).contains(place))
 }

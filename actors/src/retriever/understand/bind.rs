@@ -36,10 +36,13 @@ impl<'a> Reader<'a> {
         if term.sort != Sort::Word || term.values.is_empty() {
             return term.sort == Sort::Word;
         }
-        if term.lead.any(&[Cue::In, Cue::Size, Cue::Color]) || self.asked_products().iter().any(|product| axis_of(term, &[product]).is_some()) {
+        if term.lead.any(&[Cue::In, Cue::Size, Cue::Color])
+            || self.asked_products().iter().any(|product| axis_of(term, &[product]).is_some())
+        {
             return false;
         }
-        let stands_in = |fields: &[Field]| words(&term.text).iter().all(|word| self.matcher.vocabulary().has(word, fields));
+        let stands_in =
+            |fields: &[Field]| words(&term.text).iter().all(|word| self.matcher.vocabulary().has(word, fields));
         let is_alone = !mention.has_head() && term.values.iter().all(|(axis, _)| axis != SIZE && axis != COLOR);
         let is_in_view = || axis_of(term, &self.in_view()).is_some();
         match stands_in(&[Field::Category, Field::MixedCategory]) {
@@ -53,12 +56,18 @@ impl<'a> Reader<'a> {
         for term in mention.terms.iter().filter(|term| !self.is_word(term, mention)) {
             let is_number = matches!(term.sort, Sort::Number { .. });
             let is_in_title = || pool.iter().any(|product| words(&product.listing().title).contains(&term.text));
-            let option = axis_of(term, pool).or_else(|| self.unlisted(term, pool).filter(|_| !(is_number && is_in_title())));
+            let option =
+                axis_of(term, pool).or_else(|| self.unlisted(term, pool).filter(|_| !(is_number && is_in_title())));
             match (option, term.role) {
                 (Some(option), Role::Without) => bound.without_options.push(option),
                 (Some((axis, value)), _) => drop(bound.options.insert(axis, value)),
                 (None, Role::Without) => bound.without.push(term.text.to_lowercase()),
-                (None, _) if is_number && !is_in_title() && !term.lead.has(Cue::SizeSuffix) && term.text.parse::<i64>().is_ok() => {
+                (None, _)
+                    if is_number
+                        && !is_in_title()
+                        && !term.lead.has(Cue::SizeSuffix)
+                        && term.text.parse::<i64>().is_ok() =>
+                {
                     bound.count = term.text.parse().ok();
                 }
                 (None, _) => bound.with.push(term.text.to_lowercase()),
@@ -69,13 +78,20 @@ impl<'a> Reader<'a> {
 
     /// A size or colour that these products do not come in, or that is named before any product.
     fn unlisted(&self, term: &Term, pool: &[&Product]) -> Option<(String, String)> {
-        let offered = |axis: &'static str| pool.iter().filter_map(move |product| product.variants().first()?.options().get(axis));
+        let offered =
+            |axis: &'static str| pool.iter().filter_map(move |product| product.variants().first()?.options().get(axis));
         let size = || Some((SIZE.to_owned(), term.text.clone()));
         if term.sort == Sort::Word {
             let is_cued = |axis: &str| axis == SIZE && term.lead.any(&[Cue::Size, Cue::In]);
-            let has_axis = |axis: &String| pool.iter().any(|product| product.variants().iter().any(|variant| variant.options().contains_key(axis)));
+            let has_axis = |axis: &String| {
+                pool.iter().any(|product| product.variants().iter().any(|variant| variant.options().contains_key(axis)))
+            };
             let is_letter = |axis: &str| axis != SIZE || term.text.len() <= 3;
-            return term.values.iter().find(|(axis, _)| is_cued(axis) || (is_letter(axis) && (pool.is_empty() || has_axis(axis)))).cloned();
+            return term
+                .values
+                .iter()
+                .find(|(axis, _)| is_cued(axis) || (is_letter(axis) && (pool.is_empty() || has_axis(axis))))
+                .cloned();
         }
         if term.text.starts_with(['<', '>', '~', '-']) {
             return None;
@@ -85,11 +101,19 @@ impl<'a> Reader<'a> {
             return size();
         }
         if pool.is_empty() {
-            return self.matcher.vocabulary().options(&words(&term.text)).next().map(|(axis, _)| (axis.to_owned(), term.text.clone()));
+            return self
+                .matcher
+                .vocabulary()
+                .options(&words(&term.text))
+                .next()
+                .map(|(axis, _)| (axis.to_owned(), term.text.clone()));
         }
-        let is_likely = term.sort == Sort::Measure || term.lead.any(&[Cue::In, Cue::SizeSuffix]) || term.text.parse::<f32>().is_ok_and(|number| number >= MIN_UNLISTED_SIZE as f32);
+        let is_likely = term.sort == Sort::Measure
+            || term.lead.any(&[Cue::In, Cue::SizeSuffix])
+            || term.text.parse::<f32>().is_ok_and(|number| number >= MIN_UNLISTED_SIZE as f32);
         let variants = pool.iter().filter_map(|product| product.variants().first());
-        let mut alike = variants.flat_map(|variant| variant.options().iter()).filter(|(_, value)| is_alike(value, &term.text));
+        let mut alike =
+            variants.flat_map(|variant| variant.options().iter()).filter(|(_, value)| is_alike(value, &term.text));
         alike.next().filter(|_| is_likely).map(|(axis, _)| (axis.clone(), term.text.clone()))
     }
 }
@@ -99,7 +123,8 @@ fn axis_of(term: &Term, pool: &[&Product]) -> Option<(String, String)> {
     let offered = || pool.iter().flat_map(|product| product.variants()).flat_map(|variant| variant.options().iter());
     if term.sort == Sort::Word {
         // The shortest is the word itself, not a longer value that holds it.
-        let has = |(axis, value): &&(String, String)| offered().any(|(known, offered)| known == axis && fits(offered, value));
+        let has =
+            |(axis, value): &&(String, String)| offered().any(|(known, offered)| known == axis && fits(offered, value));
         return term.values.iter().filter(has).min_by_key(|(_, value)| value.len()).cloned();
     }
     let mut axes = offered().filter(|(_, value)| fits(value, &term.text)).map(|(axis, _)| axis);
@@ -114,5 +139,7 @@ fn is_alike(offered: &str, wanted: &str) -> bool {
     let base = |unit| measure("1", unit).map(|(_, base)| base);
     figure.starts_with(|c: char| c.is_ascii_digit())
         && figure.contains('x') == wanted_figure.contains('x')
-        && (wanted_unit.is_empty() || base(unit) == base(wanted_unit) || (unit.is_empty() && base(wanted_unit) == Some("mm")))
+        && (wanted_unit.is_empty()
+            || base(unit) == base(wanted_unit)
+            || (unit.is_empty() && base(wanted_unit) == Some("mm")))
 }

@@ -34,7 +34,8 @@ pub(super) fn mark_budgets(tags: &mut [Tag], around_percent: Decimal, vocabulary
 }
 
 fn amount(tag: Option<&Tag>) -> Option<Decimal> {
-    let tag = tag.filter(|tag| matches!(tag.sort, Sort::Number { .. }) && !tag.cues.any(&[Cue::Indefinite, Cue::SizeSuffix]))?;
+    let tag = tag
+        .filter(|tag| matches!(tag.sort, Sort::Number { .. }) && !tag.cues.any(&[Cue::Indefinite, Cue::SizeSuffix]))?;
     parse(&tag.text)
 }
 
@@ -48,8 +49,10 @@ fn has(tags: &[Tag], at: Option<usize>, cue: Cue) -> bool {
 
 fn has_currency(tags: &[Tag], at: usize) -> bool {
     // In "43 CHF 200", the currency belongs to the second number.
-    let is_followed = has(tags, Some(at + 1), Cue::Currency) && (amount(tags.get(at + 2)).is_none() || has(tags, Some(at + 3), Cue::Piece));
-    let is_led = has(tags, at.checked_sub(1), Cue::Currency) && !matches!(tags[at.saturating_sub(2)].sort, Sort::Budget(_));
+    let is_followed = has(tags, Some(at + 1), Cue::Currency)
+        && (amount(tags.get(at + 2)).is_none() || has(tags, Some(at + 3), Cue::Piece));
+    let is_led =
+        has(tags, at.checked_sub(1), Cue::Currency) && !matches!(tags[at.saturating_sub(2)].sort, Sort::Budget(_));
     is_led || is_followed
 }
 
@@ -126,7 +129,9 @@ fn bound(tags: &mut [Tag], at: usize) -> Option<Cue> {
     }
     let start = tags[..place].iter().rposition(Tag::is_pause).map_or(0, |pause| pause + 1);
     let end = (at..tags.len()).find(|at| tags[*at].is_pause()).unwrap_or(tags.len());
-    let denies_word = |at: usize| tags[at + 1..].iter().find(|tag| !tag.cues.any(&[Cue::With, Cue::In])).is_some_and(|tag| tag.sort == Sort::Word);
+    let denies_word = |at: usize| {
+        tags[at + 1..].iter().find(|tag| !tag.cues.any(&[Cue::With, Cue::In])).is_some_and(|tag| tag.sort == Sort::Word)
+    };
     let denial = (start..end).find(|at| tags[*at].has(Cue::Not) && !denies_word(*at));
     match (bound, denial) {
         (Cue::Min, Some(denial)) => {

@@ -33,7 +33,9 @@ impl Reader<'_> {
     fn targets<'m>(&self, clause: &'m Clause, implied: &'m Mention, scope: Scope) -> Vec<Target<'m>> {
         let mentions = clause.mentions.iter().filter(|mention| !mention.is_replaced);
         let all = mentions.map(|mention| Target { mention, referent: self.refer(mention, clause, scope) });
-        let (noise, mut targets): (Vec<_>, Vec<_>) = all.partition(|target| target.referent.is_noise() || (!target.referent.is_explicit && target.mention.has_head()));
+        let (noise, mut targets): (Vec<_>, Vec<_>) = all.partition(|target| {
+            target.referent.is_noise() || (!target.referent.is_explicit && target.mention.has_head())
+        });
         if targets.is_empty() && noise.is_empty() {
             targets.push(Target { mention: implied, referent: self.refer(implied, clause, scope) });
         }
@@ -47,7 +49,10 @@ impl Reader<'_> {
 
     pub(super) fn remove(&mut self, clause: &Clause) -> Vec<Act> {
         let is_all = |mention: &Mention| mention.pointer == Some(Pointer::All) && mention.terms.is_empty();
-        let is_whole = clause.mentions.iter().all(is_all) && (!clause.mentions.is_empty() || clause.has(Cue::Clear) || (clause.has(Cue::Cart) && !clause.has_pronoun && !clause.any(&[Cue::From, Cue::Away])));
+        let is_whole = clause.mentions.iter().all(is_all)
+            && (!clause.mentions.is_empty()
+                || clause.has(Cue::Clear)
+                || (clause.has(Cue::Cart) && !clause.has_pronoun && !clause.any(&[Cue::From, Cue::Away])));
         if is_whole && (clause.has(Cue::Cart) || !clause.mentions.is_empty()) {
             return vec![Act::ClearCart];
         }
@@ -60,7 +65,10 @@ impl Reader<'_> {
             let by = referent.quantity.or(one);
             let is_firm = !clause.excludes();
             for item in spread(referent.firm_item(is_firm), mention) {
-                acts.push(by.map_or_else(|| Act::Remove { item: item.clone() }, |by| Act::ChangeQuantity { item: item.clone(), by: by.saturating_abs().saturating_neg() }));
+                acts.push(by.map_or_else(
+                    || Act::Remove { item: item.clone() },
+                    |by| Act::ChangeQuantity { item: item.clone(), by: by.saturating_abs().saturating_neg() },
+                ));
             }
         }
         acts
@@ -76,17 +84,29 @@ impl Reader<'_> {
             if let Some(earlier) = acts.last().and_then(Act::item).filter(|_| !target.referent.is_explicit) {
                 target.referent.item.candidates.clone_from(&earlier.candidates);
                 let options = earlier.options.clone().into_iter().chain(target.referent.item.options).collect();
-                acts.push(Act::Add { item: Item { options, ..target.referent.item }, quantity: target.referent.quantity });
+                acts.push(Act::Add {
+                    item: Item { options, ..target.referent.item },
+                    quantity: target.referent.quantity,
+                });
                 continue;
             }
             let mention = target.mention;
             match self.amend(&target, clause) {
                 Some(act) => acts.push(act),
                 None if self.is_ordered(&target, clause) => {
-                    let (quantity, is_firm) = (target.referent.quantity, target.referent.is_explicit || !clause.has(Cue::Approve) || clause.any(&[Cue::Take, Cue::Put]));
-                    acts.extend(spread(target.referent.firm_item(is_firm), mention).into_iter().map(|item| Act::Add { item, quantity }));
+                    let (quantity, is_firm) = (
+                        target.referent.quantity,
+                        target.referent.is_explicit || !clause.has(Cue::Approve) || clause.any(&[Cue::Take, Cue::Put]),
+                    );
+                    acts.extend(
+                        spread(target.referent.firm_item(is_firm), mention)
+                            .into_iter()
+                            .map(|item| Act::Add { item, quantity }),
+                    );
                 }
-                None if !acts.is_empty() => acts.extend(self.seek(&Clause { mentions: vec![mention.clone()], ..clause.clone() })),
+                None if !acts.is_empty() => {
+                    acts.extend(self.seek(&Clause { mentions: vec![mention.clone()], ..clause.clone() }))
+                }
                 None => {}
             }
         }
@@ -96,7 +116,8 @@ impl Reader<'_> {
     fn is_ordered(&self, target: &Target, clause: &Clause) -> bool {
         let Target { mention, referent } = target;
         let is_put = clause.has(Cue::Put) || (clause.has(Cue::Cart) && clause.any(&[Cue::In, Cue::To, Cue::Take]));
-        let is_definite = mention.article == Article::Definite || mention.pointer.as_ref().is_some_and(|pointer| !matches!(pointer, Pointer::Extreme(_) | Pointer::All));
+        let is_definite = mention.article == Article::Definite
+            || mention.pointer.as_ref().is_some_and(|pointer| !matches!(pointer, Pointer::Extreme(_) | Pointer::All));
         let is_counted = referent.quantity.is_some_and(|quantity| quantity != 1);
         let is_one = referent.item.only().is_some();
         if clause.any(&[Cue::Seek, Cue::Details]) && !is_put {
@@ -104,9 +125,13 @@ impl Reader<'_> {
         }
         if !referent.is_explicit {
             let is_pointed = clause.has_pronoun || is_definite || referent.quantity.is_some();
-            let is_wanted = clause.any(&[Cue::Want, Cue::Approve]) || (clause.has(Cue::Please) && (mention.article == Article::Definite || is_counted));
-            let is_refinement = !mention.budget.is_open() || clause.excludes() || (!is_one && !referent.item.options.is_empty() && !is_put);
-            return !is_refinement && (is_put || clause.has(Cue::Take) || (is_wanted && is_pointed && is_one && !clause.has_reservation));
+            let is_wanted = clause.any(&[Cue::Want, Cue::Approve])
+                || (clause.has(Cue::Please) && (mention.article == Article::Definite || is_counted));
+            let is_refinement = !mention.budget.is_open()
+                || clause.excludes()
+                || (!is_one && !referent.item.options.is_empty() && !is_put);
+            return !is_refinement
+                && (is_put || clause.has(Cue::Take) || (is_wanted && is_pointed && is_one && !clause.has_reservation));
         }
         let is_particular = is_definite || referent.item.is_remembered || (referent.is_proper && is_one);
         if is_put {
@@ -114,11 +139,18 @@ impl Reader<'_> {
         }
         if clause.has(Cue::Take) {
             let is_evident = is_one && (is_counted || (referent.is_in_view && !clause.has(Cue::Want)));
-            return is_particular || is_evident || (referent.is_proper && !clause.has(Cue::Want)) || mention.pointer == Some(Pointer::All) && referent.is_in_view;
+            return is_particular
+                || is_evident
+                || (referent.is_proper && !clause.has(Cue::Want))
+                || mention.pointer == Some(Pointer::All) && referent.is_in_view;
         }
-        let is_chosen = is_one && (is_definite || referent.is_proper && mention.article == Article::None || is_counted) && (referent.is_in_view || referent.is_proper || is_counted);
+        let is_chosen = is_one
+            && (is_definite || referent.is_proper && mention.article == Article::None || is_counted)
+            && (referent.is_in_view || referent.is_proper || is_counted);
         let is_approved = clause.has(Cue::Approve) && !clause.has_reservation && clause.mentions.len() == 1;
-        let is_requested = clause.any(&[Cue::Want, Cue::Please, Cue::Change]) || (clause.any(&[Cue::Also, Cue::Yet, Cue::Another]) && self.has_just_added()) || (is_counted && referent.is_proper && !clause.has(Cue::Auxiliary));
+        let is_requested = clause.any(&[Cue::Want, Cue::Please, Cue::Change])
+            || (clause.any(&[Cue::Also, Cue::Yet, Cue::Another]) && self.has_just_added())
+            || (is_counted && referent.is_proper && !clause.has(Cue::Auxiliary));
         (is_chosen || (mention.pointer == Some(Pointer::Both) && referent.is_in_view)) && (is_approved || is_requested)
     }
 
@@ -126,12 +158,18 @@ impl Reader<'_> {
     fn amend(&self, target: &Target, clause: &Clause) -> Option<Act> {
         let Target { mention, referent } = target;
         let is_second_thought = clause.any(&SECOND_THOUGHTS) || self.has_objected;
-        if matches!(self.context.agenda.question(), Some(Question::Variant { .. } | Question::Which { .. })) || clause.has(Cue::Seek) {
+        if matches!(self.context.agenda.question(), Some(Question::Variant { .. } | Question::Which { .. }))
+            || clause.has(Cue::Seek)
+        {
             return None;
         }
         let carted = self.refer(mention, clause, Scope::Cart);
         let is_about_cart = match referent.is_explicit {
-            true => carted.unexplained <= referent.unexplained && carted.item.candidates.iter().all(|product| self.is_in_cart(product)) && (mention.pointer.is_none() || carted.item.candidates == referent.item.candidates),
+            true => {
+                carted.unexplained <= referent.unexplained
+                    && carted.item.candidates.iter().all(|product| self.is_in_cart(product))
+                    && (mention.pointer.is_none() || carted.item.candidates == referent.item.candidates)
+            }
             false => self.is_at_cart() || clause.any(&[Cue::Exchange, Cue::Set, Cue::Quantity, Cue::Another]),
         };
         if !is_about_cart || carted.item.candidates.is_empty() {
@@ -139,26 +177,46 @@ impl Reader<'_> {
         }
         let (quantity, options) = (carted.quantity, carted.item.options.clone());
         let mut line = carted.firm_item(!referent.item.is_guess);
-        if options.is_empty() && let Some((product, sku)) = self.last_line().filter(|_| !referent.is_explicit) && line.only() == Some(product.id()) {
+        if options.is_empty()
+            && let Some((product, sku)) = self.last_line().filter(|_| !referent.is_explicit)
+            && line.only() == Some(product.id())
+        {
             line.sku = Some(sku.clone());
         }
-        let is_further = clause.has(Cue::Another) && !(clause.has(Cue::Want) && referent.is_explicit && !referent.is_proper && quantity.is_none());
-        if is_further || (quantity.is_some() && clause.has(Cue::Put) && !clause.any(&[Cue::Set, Cue::Quantity]) && !is_second_thought) {
-            return Some(Act::ChangeQuantity { item: line, by: quantity.unwrap_or(1) }).filter(|_| quantity.is_none_or(|by| by > 0));
+        let is_further = clause.has(Cue::Another)
+            && !(clause.has(Cue::Want) && referent.is_explicit && !referent.is_proper && quantity.is_none());
+        if is_further
+            || (quantity.is_some()
+                && clause.has(Cue::Put)
+                && !clause.any(&[Cue::Set, Cue::Quantity])
+                && !is_second_thought)
+        {
+            return Some(Act::ChangeQuantity { item: line, by: quantity.unwrap_or(1) })
+                .filter(|_| quantity.is_none_or(|by| by > 0));
         }
         let is_new_variant = !options.is_empty() && !self.holds(&line);
-        if is_new_variant && !clause.any(&[Cue::Also, Cue::Yet]) && (is_second_thought || !(referent.is_explicit || clause.any(&[Cue::Take, Cue::Put]))) {
+        if is_new_variant
+            && !clause.any(&[Cue::Also, Cue::Yet])
+            && (is_second_thought || !(referent.is_explicit || clause.any(&[Cue::Take, Cue::Put])))
+        {
             let is_guess = line.is_guess || !(is_second_thought || clause.has(Cue::Set));
-            return Some(Act::Swap { item: self.replaced(clause, Item { options: Default::default(), is_guess, ..line }), to: Item { options, ..Item::default() } });
+            return Some(Act::Swap {
+                item: self.replaced(clause, Item { options: Default::default(), is_guess, ..line }),
+                to: Item { options, ..Item::default() },
+            });
         }
-        let is_cued = is_second_thought || clause.any(&[Cue::Set, Cue::Quantity, Cue::Piece, Cue::Take, Cue::Want, Cue::Please]);
-        quantity.filter(|_| !is_new_variant).map(|quantity| Act::SetQuantity { item: Item { is_guess: line.is_guess || !is_cued, ..line }, quantity })
+        let is_cued =
+            is_second_thought || clause.any(&[Cue::Set, Cue::Quantity, Cue::Piece, Cue::Take, Cue::Want, Cue::Please]);
+        quantity
+            .filter(|_| !is_new_variant)
+            .map(|quantity| Act::SetQuantity { item: Item { is_guess: line.is_guess || !is_cued, ..line }, quantity })
     }
 
     /// The line that "instead of 43" names, or else the one that was changed last.
     fn replaced(&self, clause: &Clause, mut line: Item) -> Item {
         let old = clause.mentions.iter().find(|mention| mention.is_replaced);
-        line.options = old.map(|mention| self.bind(mention, &self.products(&line.candidates)).options).unwrap_or_default();
+        line.options =
+            old.map(|mention| self.bind(mention, &self.products(&line.candidates)).options).unwrap_or_default();
         let last = self.last_line().filter(|(product, _)| line.options.is_empty() && line.only() == Some(product.id()));
         Item { sku: last.map(|(_, sku)| sku.clone()), ..line }
     }
@@ -166,10 +224,15 @@ impl Reader<'_> {
     /// "I'd rather have the third": in place of the line of the same kind.
     fn replace_last(&self, target: &Target, clause: &Clause) -> Option<Act> {
         let new = self.products(target.referent.item.only()).pop().filter(|_| target.referent.is_explicit)?;
-        let is_particular = target.referent.is_proper || target.mention.pointer.is_some() || target.mention.article == Article::Definite;
-        let mut rivals = self.cart_products().into_iter().filter(|old| old.category() == new.category() && old.id() != new.id());
+        let is_particular = target.referent.is_proper
+            || target.mention.pointer.is_some()
+            || target.mention.article == Article::Definite;
+        let mut rivals =
+            self.cart_products().into_iter().filter(|old| old.category() == new.category() && old.id() != new.id());
         let old = rivals.next().filter(|_| is_particular && !clause.any(&[Cue::Also, Cue::Yet]))?;
-        let is_firm = rivals.next().is_none() && target.referent.unexplained == 0 && (clause.any(&[Cue::Change, Cue::Exchange, Cue::Anyway]) || self.has_just_added());
+        let is_firm = rivals.next().is_none()
+            && target.referent.unexplained == 0
+            && (clause.any(&[Cue::Change, Cue::Exchange, Cue::Anyway]) || self.has_just_added());
         let is_guess = target.referent.item.is_guess || !is_firm;
         Some(Act::Swap { item: Item::of(old.id().clone()), to: Item { is_guess, ..target.referent.item.clone() } })
     }
@@ -186,13 +249,15 @@ impl Reader<'_> {
         let wanted = self.refer(new, clause, Scope::View);
         if wanted.is_explicit {
             let is_particular = wanted.item.only().is_some() && wanted.item.only() != Some(&product);
-            return (is_particular && line.is_explicit).then(|| Act::Swap { item: line.firm_item(true), to: wanted.firm_item(true) });
+            return (is_particular && line.is_explicit)
+                .then(|| Act::Swap { item: line.firm_item(true), to: wanted.firm_item(true) });
         }
         let bound = self.bind(new, &self.products([&product]));
         let item = line.firm_item(!new.has_head());
         match new.quantity.or(bound.count).filter(|_| bound.options.is_empty()) {
             Some(quantity) => Some(Act::SetQuantity { item, quantity }),
-            None => (!bound.options.is_empty()).then(|| Act::Swap { item, to: Item { options: bound.options, ..Item::default() } }),
+            None => (!bound.options.is_empty())
+                .then(|| Act::Swap { item, to: Item { options: bound.options, ..Item::default() } }),
         }
     }
 
@@ -200,7 +265,10 @@ impl Reader<'_> {
     fn is_at_cart(&self) -> bool {
         match &self.focus {
             Some(product) => self.is_in_cart(product),
-            None => self.context.agenda.active().is_none_or(|active| active.plan.chosen.is_some()) && self.context.agenda.screen().is_empty(),
+            None => {
+                self.context.agenda.active().is_none_or(|active| active.plan.chosen.is_some())
+                    && self.context.agenda.screen().is_empty()
+            }
         }
     }
 
@@ -217,7 +285,8 @@ impl Reader<'_> {
 
 /// "Both" and "all" mean each of the candidates.
 fn spread(item: Item, mention: &Mention) -> Vec<Item> {
-    let is_each = mention.pointer == Some(Pointer::All) || (mention.pointer == Some(Pointer::Both) && item.candidates.len() == 2);
+    let is_each =
+        mention.pointer == Some(Pointer::All) || (mention.pointer == Some(Pointer::Both) && item.candidates.len() == 2);
     let each = |product: &ProductId| Item { candidates: vec![product.clone()], ..item.clone() };
     if is_each && !item.candidates.is_empty() { item.candidates.iter().map(each).collect() } else { vec![item] }
 }

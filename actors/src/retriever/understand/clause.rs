@@ -11,10 +11,42 @@ const MAX_TERMS: usize = 12;
 
 /// A piece with one of these stands on its own feet.
 const PREDICATES: [Cue; 37] = [
-    Cue::Take, Cue::Put, Cue::Want, Cue::Seek, Cue::Approve, Cue::Dislike, Cue::Remove, Cue::Clear, Cue::Undo,
-    Cue::Retract, Cue::Change, Cue::Exchange, Cue::Set, Cue::Fewer, Cue::Checkout, Cue::Compare, Cue::Cheaper,
-    Cue::Dearer, Cue::Back, Cue::Forget, Cue::GiveUp, Cue::Whatever, Cue::Total, Cue::Price, Cue::Stock, Cue::Details,
-    Cue::Help, Cue::Human, Cue::Bargain, Cue::Pry, Cue::Hedge, Cue::If, Cue::Past, Cue::Later, Cue::Ask, Cue::Which,
+    Cue::Take,
+    Cue::Put,
+    Cue::Want,
+    Cue::Seek,
+    Cue::Approve,
+    Cue::Dislike,
+    Cue::Remove,
+    Cue::Clear,
+    Cue::Undo,
+    Cue::Retract,
+    Cue::Change,
+    Cue::Exchange,
+    Cue::Set,
+    Cue::Fewer,
+    Cue::Checkout,
+    Cue::Compare,
+    Cue::Cheaper,
+    Cue::Dearer,
+    Cue::Back,
+    Cue::Forget,
+    Cue::GiveUp,
+    Cue::Whatever,
+    Cue::Total,
+    Cue::Price,
+    Cue::Stock,
+    Cue::Details,
+    Cue::Help,
+    Cue::Human,
+    Cue::Bargain,
+    Cue::Pry,
+    Cue::Hedge,
+    Cue::If,
+    Cue::Past,
+    Cue::Later,
+    Cue::Ask,
+    Cue::Which,
     Cue::Auxiliary,
 ];
 const SHORT_ANSWERS: [Cue; 6] = [Cue::Yes, Cue::Okay, Cue::No, Cue::Greet, Cue::Thank, Cue::Bye];
@@ -80,7 +112,8 @@ pub(super) fn clauses<'a>(tags: &[Tag<'a>]) -> Vec<Clause<'a>> {
         clauses[first..].iter_mut().filter(|_| is_conditional).for_each(|clause| clause.cues.insert(Cue::If));
         if sentence.last().is_some_and(|tag| tag.sort == Sort::QuestionMark) {
             // In "I'll take it, ok?" the question is about the order itself.
-            let asked = clauses[first..].iter().rposition(|clause| !clause.is_remark() || clause.is_question).unwrap_or(0);
+            let asked =
+                clauses[first..].iter().rposition(|clause| !clause.is_remark() || clause.is_question).unwrap_or(0);
             clauses[first..].iter_mut().skip(asked).for_each(|clause| clause.is_question = true);
         }
     }
@@ -90,7 +123,8 @@ pub(super) fn clauses<'a>(tags: &[Tag<'a>]) -> Vec<Clause<'a>> {
         clause.mentions.truncate(MAX_MENTIONS);
         clause.mentions.iter_mut().for_each(|mention| mention.terms.truncate(MAX_TERMS));
         clause.has_reservation = is_reserved;
-        is_reserved |= clause.is_question || clause.is_denied || clause.any(&[Cue::But, Cue::Hedge, Cue::Later, Cue::Cheaper]);
+        is_reserved |=
+            clause.is_question || clause.is_denied || clause.any(&[Cue::But, Cue::Hedge, Cue::Later, Cue::Cheaper]);
     }
     clauses
 }
@@ -101,9 +135,15 @@ fn pieces<'t, 'a>(sentence: &'t [Tag<'a>]) -> Vec<&'t [Tag<'a>]> {
     for (at, tag) in sentence.iter().enumerate() {
         let so_far = &sentence[start..at];
         let has = |cues: &[Cue]| so_far.iter().any(|tag| tag.cues.any(cues));
-        let follows_answer = !so_far.is_empty() && so_far.iter().all(|tag| tag.cues.any(&SHORT_ANSWERS)) && !tag.cues.any(&SHORT_ANSWERS);
-        let is_second_subject = tag.has(Cue::Speaker) && has(&[Cue::Forget, Cue::Back]) && so_far.iter().any(|tag| tag.sort == Sort::Word);
-        let is_inner_but = tag.has(Cue::But) && so_far.last().is_some_and(|tag| tag.cues.any(&[Cue::Take, Cue::Want, Cue::Auxiliary, Cue::Speaker, Cue::Seek]));
+        let follows_answer = !so_far.is_empty()
+            && so_far.iter().all(|tag| tag.cues.any(&SHORT_ANSWERS))
+            && !tag.cues.any(&SHORT_ANSWERS);
+        let is_second_subject =
+            tag.has(Cue::Speaker) && has(&[Cue::Forget, Cue::Back]) && so_far.iter().any(|tag| tag.sort == Sort::Word);
+        let is_inner_but = tag.has(Cue::But)
+            && so_far
+                .last()
+                .is_some_and(|tag| tag.cues.any(&[Cue::Take, Cue::Want, Cue::Auxiliary, Cue::Speaker, Cue::Seek]));
         if tag.is_pause() {
             pieces.push(so_far);
             start = at + 1;
@@ -128,7 +168,9 @@ fn segment<'a>(tags: &[Tag<'a>], number: usize) -> Clause<'a> {
     if cues.has(Cue::Away) && cues.any(&[Cue::Take, Cue::Put, Cue::Cart]) {
         cues.insert(Cue::Remove);
     }
-    let opening = tags.iter().find(|tag| tag.has(Cue::Auxiliary) || !tag.cues.any(&[Cue::Filler, Cue::And, Cue::But, Cue::Also, Cue::Or]));
+    let opening = tags
+        .iter()
+        .find(|tag| tag.has(Cue::Auxiliary) || !tag.cues.any(&[Cue::Filler, Cue::And, Cue::But, Cue::Also, Cue::Or]));
     let is_inverted = opening.is_some_and(|tag| tag.has(Cue::Auxiliary));
     Clause {
         cues,
@@ -172,7 +214,9 @@ fn join<'a>(clause: &mut Clause<'a>, mut segment: Clause<'a>) {
     for mention in segment.mentions {
         let is_count_of_its_own = |last: &Mention| mention.quantity.is_some() && last.quantity.is_some();
         match clause.mentions.last_mut() {
-            Some(last) if !mention.has_head() && !mention.is_replaced && !is_count_of_its_own(last) => last.absorb(mention),
+            Some(last) if !mention.has_head() && !mention.is_replaced && !is_count_of_its_own(last) => {
+                last.absorb(mention)
+            }
             _ => clause.mentions.push(mention),
         }
     }

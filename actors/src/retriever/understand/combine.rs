@@ -15,14 +15,29 @@ pub(super) fn combine(acts: Vec<Act>) -> Vec<Act> {
     }
     let has_budget = combined.iter().any(|act| matches!(act, Act::Seek { need, .. } if !need.budget.is_open()));
     let has_order = combined.iter().any(Act::changes_cart);
-    let is_replaced = combined.iter().any(|act| matches!(act, Act::Seek { need, .. } if need.names_a_kind()) || matches!(act, Act::Swap { .. } | Act::Add { .. }));
+    let is_replaced = combined.iter().any(|act| {
+        matches!(act, Act::Seek { need, .. } if need.names_a_kind())
+            || matches!(act, Act::Swap { .. } | Act::Add { .. })
+    });
     let has_swap = combined.iter().any(|act| matches!(act, Act::Swap { .. }));
     let has_removal = combined.iter().any(|act| matches!(act, Act::Remove { .. } | Act::ClearCart));
-    let goes_on = combined.iter().any(|act| matches!(act, Act::Seek { .. } | Act::More | Act::Cheaper { .. } | Act::Resume { .. }));
+    let goes_on = combined
+        .iter()
+        .any(|act| matches!(act, Act::Seek { .. } | Act::More | Act::Cheaper { .. } | Act::Resume { .. }));
     // A yes counts only where the rest of the message leaves it standing.
     let keeps_yes = combined.iter().all(|act| match act {
         Act::Seek { need, .. } => need.names_a_kind(),
-        act => matches!(act, Act::Yes | Act::Wait | Act::Thank | Act::Greet | Act::Bye | Act::Checkout | Act::ShowCart | Act::Service { .. }),
+        act => matches!(
+            act,
+            Act::Yes
+                | Act::Wait
+                | Act::Thank
+                | Act::Greet
+                | Act::Bye
+                | Act::Checkout
+                | Act::ShowCart
+                | Act::Service { .. }
+        ),
     });
     combined.retain(|act| match act {
         Act::Cheaper { .. } => !has_budget,
@@ -38,7 +53,9 @@ pub(super) fn combine(acts: Vec<Act>) -> Vec<Act> {
     if combined.iter().any(|act| !is_remark(act)) {
         combined.retain(|act| !is_remark(act));
     }
-    let strongest = [Act::No, Act::Bye, Act::Thank, Act::Unclear, Act::Greet, Act::Wait].into_iter().find(|act| combined.contains(act));
+    let strongest = [Act::No, Act::Bye, Act::Thank, Act::Unclear, Act::Greet, Act::Wait]
+        .into_iter()
+        .find(|act| combined.contains(act));
     strongest.map_or(combined, |act| vec![act])
 }
 
@@ -51,30 +68,44 @@ fn is_remark(act: &Act) -> bool {
 fn absorb(last: &mut Act, next: &Act) -> bool {
     let only_options = |need: &Need| Need { options: Default::default(), ..need.clone() } == Need::default();
     match (&mut *last, next) {
-        (Act::Seek { need, manner }, Act::Seek { need: more, manner: later }) if !need.names_a_kind() || !more.names_a_kind() || need.shares_kind_with(more) => {
+        (Act::Seek { need, manner }, Act::Seek { need: more, manner: later })
+            if !need.names_a_kind() || !more.names_a_kind() || need.shares_kind_with(more) =>
+        {
             if *manner == Manner::Plain && more.names_a_kind() {
                 *manner = *later;
             }
             *need = merged(std::mem::take(need), more);
         }
         // "My boots are worn out, I need trail shoes": the unknown thing was not the wish.
-        (Act::Seek { need, .. }, Act::Seek { need: more, .. }) if need.kinds.is_empty() && !more.kinds.is_empty() => *last = next.clone(),
+        (Act::Seek { need, .. }, Act::Seek { need: more, .. }) if need.kinds.is_empty() && !more.kinds.is_empty() => {
+            *last = next.clone()
+        }
         (Act::Seek { need, .. }, Act::Seek { need: more, .. }) if more.kinds.is_empty() && !need.kinds.is_empty() => {
             *need = merged(std::mem::take(need), &Need { words: Vec::new(), ..more.clone() });
         }
-        (Act::Add { item, .. } | Act::Ask { item, .. }, Act::Seek { need, .. }) if only_options(need) => item.options.extend(need.options.clone()),
+        (Act::Add { item, .. } | Act::Ask { item, .. }, Act::Seek { need, .. }) if only_options(need) => {
+            item.options.extend(need.options.clone())
+        }
         (Act::Seek { need, .. }, Act::Add { item, quantity }) if only_options(need) => {
             let mut item = item.clone();
             item.options = need.options.clone().into_iter().chain(item.options).collect();
             *last = Act::Add { item, quantity: *quantity };
         }
-        (Act::Seek { need, .. }, Act::Swap { .. } | Act::SetQuantity { .. }) if !need.names_a_kind() => *last = next.clone(),
-        (Act::Add { item, quantity }, Act::Add { item: again, quantity: count }) if item.candidates == again.candidates && (item.options.is_empty() || again.options.is_empty()) => {
+        (Act::Seek { need, .. }, Act::Swap { .. } | Act::SetQuantity { .. }) if !need.names_a_kind() => {
+            *last = next.clone()
+        }
+        (Act::Add { item, quantity }, Act::Add { item: again, quantity: count })
+            if item.candidates == again.candidates && (item.options.is_empty() || again.options.is_empty()) =>
+        {
             item.options.extend(again.options.clone());
             (item.is_guess, *quantity) = (item.is_guess && again.is_guess, count.or(*quantity));
         }
-        (Act::Point { item }, Act::Ask { item: asked, .. }) if item.candidates == asked.candidates => *last = next.clone(),
-        (Act::Point { item }, Act::Point { item: more }) if item.candidates == more.candidates => item.options.extend(more.options.clone()),
+        (Act::Point { item }, Act::Ask { item: asked, .. }) if item.candidates == asked.candidates => {
+            *last = next.clone()
+        }
+        (Act::Point { item }, Act::Point { item: more }) if item.candidates == more.candidates => {
+            item.options.extend(more.options.clone())
+        }
         _ => return false,
     }
     true

@@ -14,7 +14,8 @@ const MAX_SCANNED_CATEGORIES: usize = 500;
 impl Reader<'_> {
     pub(super) fn decide(&mut self, clause: &Clause) -> Vec<Act> {
         let service = self.service(clause);
-        let is_also_order = clause.is_firm() && clause.any(&[Cue::Take, Cue::Put]) && clause.mentions.iter().any(Mention::has_head);
+        let is_also_order =
+            clause.is_firm() && clause.any(&[Cue::Take, Cue::Put]) && clause.mentions.iter().any(Mention::has_head);
         if !service.is_empty() && !is_also_order {
             return service;
         }
@@ -37,9 +38,12 @@ impl Reader<'_> {
         let words: Vec<_> = clause.words.iter().map(String::as_str).collect();
         let topics: Vec<_> = clause.meanings.iter().filter_map(|meaning| meaning.service.as_deref()).collect();
         let has_budget = clause.mentions.iter().any(|mention| !mention.budget.is_open());
-        let is_paying = clause.has(Cue::Checkout) && topics.len() == 1 && (has_budget || (clause.is_firm() && clause.mentions.is_empty()));
+        let is_paying = clause.has(Cue::Checkout)
+            && topics.len() == 1
+            && (has_budget || (clause.is_firm() && clause.mentions.is_empty()));
         let faq = self.context.faq;
-        let entry = faq.by_keyword(&words, self.matcher.language).or(topics.iter().copied().find(|topic| faq.covers(topic)));
+        let entry =
+            faq.by_keyword(&words, self.matcher.language).or(topics.iter().copied().find(|topic| faq.covers(topic)));
         if is_paying || (entry.is_none() && topics.is_empty()) {
             return Vec::new();
         }
@@ -61,24 +65,47 @@ impl Reader<'_> {
     fn departments(&self) -> Vec<String> {
         let categories = || self.scene.stock.beliefs.categories().take(MAX_SCANNED_CATEGORIES);
         let is_small = categories().count() <= MAX_DEPARTMENTS;
-        let names = categories().filter_map(|category| if is_small { category.levels().next_back() } else { category.levels().next() });
+        let names = categories()
+            .filter_map(|category| if is_small { category.levels().next_back() } else { category.levels().next() });
         let mut names: Vec<_> = names.collect();
         names.dedup();
         names.into_iter().take(MAX_DEPARTMENTS).map(str::to_owned).collect()
     }
 
     fn about_cart(&mut self, clause: &Clause) -> Vec<Act> {
-        let is_plain = clause.mentions.iter().all(|mention| mention.pointer == Some(Pointer::All) && mention.terms.is_empty());
+        let is_plain =
+            clause.mentions.iter().all(|mention| mention.pointer == Some(Pointer::All) && mention.terms.is_empty());
         let has_goods = !self.context.beliefs.cart().lines.is_empty();
-        let is_change = clause.any(&[Cue::Remove, Cue::Clear]) || (clause.any(&[Cue::Put, Cue::Take]) && !clause.has(Cue::Ask));
+        let is_change =
+            clause.any(&[Cue::Remove, Cue::Clear]) || (clause.any(&[Cue::Put, Cue::Take]) && !clause.has(Cue::Ask));
         let is_going = clause.is_firm() && !clause.is_denied;
         // "I'd like to order" names no product, and the one that was spoken of is in the cart.
-        let is_ordering = clause.has(Cue::Take) && !clause.has_pronoun && is_going && has_goods && !clause.any(&[Cue::Put, Cue::Remove, Cue::Away, Cue::Also, Cue::Another, Cue::Undo]) && !self.has_agreed && clause.mentions.is_empty() && self.focus.as_ref().is_none_or(|product| self.is_in_cart(product));
+        let is_ordering = clause.has(Cue::Take)
+            && !clause.has_pronoun
+            && is_going
+            && has_goods
+            && !clause.any(&[Cue::Put, Cue::Remove, Cue::Away, Cue::Also, Cue::Another, Cue::Undo])
+            && !self.has_agreed
+            && clause.mentions.is_empty()
+            && self.focus.as_ref().is_none_or(|product| self.is_in_cart(product));
         let asks_total = clause.has(Cue::Total) || (clause.has(Cue::Price) && has_goods && !clause.mentions.is_empty());
-        let is_looking = clause.has(Cue::Cart) && !is_change && !clause.is_denied && (clause.is_question || clause.has(Cue::Seek) || !(clause.has_pronoun || clause.any(&[Cue::In, Cue::To])));
+        let is_looking = clause.has(Cue::Cart)
+            && !is_change
+            && !clause.is_denied
+            && (clause.is_question
+                || clause.has(Cue::Seek)
+                || !(clause.has_pronoun || clause.any(&[Cue::In, Cue::To])));
         let is_checking = clause.has(Cue::Cart) && clause.is_question && !clause.has(Cue::Polite) && !is_change;
         Vec::from_iter(match () {
-            () if is_plain && (is_ordering || (clause.has(Cue::Checkout) && !clause.is_denied && !clause.any(&[Cue::Later, Cue::Hedge, Cue::If]) && !asks_total)) => Some(Act::Checkout),
+            () if is_plain
+                && (is_ordering
+                    || (clause.has(Cue::Checkout)
+                        && !clause.is_denied
+                        && !clause.any(&[Cue::Later, Cue::Hedge, Cue::If])
+                        && !asks_total)) =>
+            {
+                Some(Act::Checkout)
+            }
             () if (is_plain && !is_change && (asks_total || is_looking)) || is_checking => Some(Act::ShowCart),
             () => None,
         })
@@ -89,22 +116,46 @@ impl Reader<'_> {
         if clause.has(Cue::Whatever) {
             return self.waive(clause);
         }
-        let is_plain = clause.mentions.iter().all(|mention| matches!(mention.pointer, Some(Pointer::All | Pointer::Last)) && mention.terms.is_empty());
+        let is_plain = clause
+            .mentions
+            .iter()
+            .all(|mention| matches!(mention.pointer, Some(Pointer::All | Pointer::Last)) && mention.terms.is_empty());
         let has_changed_cart = !self.context.agenda.changes_in(self.context.beliefs.turn_count()).is_empty();
-        let is_asked = matches!(self.context.agenda.question(), Some(Question::Confirm { .. } | Question::Variant { .. } | Question::Which { .. }));
-        let wants_nothing = clause.has(Cue::All) && clause.has(Cue::Not) && clause.any(&[Cue::Take, Cue::Want]) && !clause.any(&[Cue::Cart, Cue::Put]);
+        let is_asked = matches!(
+            self.context.agenda.question(),
+            Some(Question::Confirm { .. } | Question::Variant { .. } | Question::Which { .. })
+        );
+        let wants_nothing = clause.has(Cue::All)
+            && clause.has(Cue::Not)
+            && clause.any(&[Cue::Take, Cue::Want])
+            && !clause.any(&[Cue::Cart, Cue::Put]);
         let is_firm = clause.is_firm() && !(clause.is_denied && clause.any(&[Cue::Undo, Cue::Forget]));
         if !is_firm || !is_plain {
             let is_withdrawal = is_firm && clause.has(Cue::Forget);
-            return clause.mentions.iter().filter(|_| is_withdrawal).flat_map(|mention| self.withdraw(mention, clause)).collect();
+            return clause
+                .mentions
+                .iter()
+                .filter(|_| is_withdrawal)
+                .flat_map(|mention| self.withdraw(mention, clause))
+                .collect();
         }
         Vec::from_iter(match () {
             () if clause.has(Cue::Undo) => Some(Act::Undo),
             () if clause.has(Cue::GiveUp) => Some(Act::GiveUp),
-            () if wants_nothing && (self.context.beliefs.cart().lines.is_empty() || clause.any(&[Cue::Anyway, Cue::Retract])) => Some(Act::GiveUp),
+            () if wants_nothing
+                && (self.context.beliefs.cart().lines.is_empty() || clause.any(&[Cue::Anyway, Cue::Retract])) =>
+            {
+                Some(Act::GiveUp)
+            }
             () if wants_nothing => Some(Act::Bye),
             () if clause.any(&[Cue::Retract, Cue::Forget]) && is_asked => Some(Act::No),
-            () if clause.any(&[Cue::Retract, Cue::Forget]) && has_changed_cart && clause.mentions.is_empty() && !clause.any(&[Cue::Remove, Cue::Checkout]) => Some(Act::Undo),
+            () if clause.any(&[Cue::Retract, Cue::Forget])
+                && has_changed_cart
+                && clause.mentions.is_empty()
+                && !clause.any(&[Cue::Remove, Cue::Checkout]) =>
+            {
+                Some(Act::Undo)
+            }
             () if clause.has(Cue::Forget) => Some(Act::GiveUp),
             () => None,
         })
@@ -113,10 +164,15 @@ impl Reader<'_> {
     /// A denied verb never adds. It removes only where it says that a cart line is not wanted.
     fn denial(&mut self, clause: &Clause) -> Vec<Act> {
         let only_excludes = clause.excludes() && clause.has(Cue::Not) && !clause.mentions.iter().any(Mention::has_head);
-        if !(clause.is_denied || only_excludes || clause.has(Cue::Dislike)) || (clause.is_question && !clause.any(&[Cue::Take, Cue::Put, Cue::Remove])) || clause.any(&[Cue::Cheaper, Cue::Dearer]) {
+        if !(clause.is_denied || only_excludes || clause.has(Cue::Dislike))
+            || (clause.is_question && !clause.any(&[Cue::Take, Cue::Put, Cue::Remove]))
+            || clause.any(&[Cue::Cheaper, Cue::Dearer])
+        {
             return Vec::new();
         }
-        let is_unwanted = clause.is_firm() && !clause.any(&[Cue::Remove, Cue::Clear, Cue::Exchange, Cue::Forget, Cue::Undo]) && (clause.any(&[Cue::Want, Cue::Take, Cue::Retract]) || (clause.has(Cue::Anyway) && clause.has(Cue::Not)));
+        let is_unwanted = clause.is_firm()
+            && !clause.any(&[Cue::Remove, Cue::Clear, Cue::Exchange, Cue::Forget, Cue::Undo])
+            && (clause.any(&[Cue::Want, Cue::Take, Cue::Retract]) || (clause.has(Cue::Anyway) && clause.has(Cue::Not)));
         let implied = [Mention::default()];
         let mentions = if clause.mentions.is_empty() && clause.has_pronoun { &implied[..] } else { &clause.mentions };
         let mut acts: Vec<_> = mentions.iter().flat_map(|mention| self.withdraw(mention, clause)).collect();
@@ -127,11 +183,16 @@ impl Reader<'_> {
             Act::Drop { .. } => is_unwanted || is_bare_kind,
             _ => is_disliked,
         });
-        self.has_objected |= !acts.is_empty() || only_excludes || clause.mentions.iter().any(|mention| mention.pointer.is_some());
+        self.has_objected |=
+            !acts.is_empty() || only_excludes || clause.mentions.iter().any(|mention| mention.pointer.is_some());
         if acts.is_empty() && only_excludes && !clause.any(&[Cue::Put, Cue::Remove, Cue::Cart]) {
             return self.seek(clause);
         }
-        let dislikes_all = is_disliked && clause.any(&[Cue::Approve, Cue::Dislike]) && clause.mentions.iter().all(|mention| mention.pointer == Some(Pointer::All)) && !self.screen.is_empty() && self.focus.is_none();
+        let dislikes_all = is_disliked
+            && clause.any(&[Cue::Approve, Cue::Dislike])
+            && clause.mentions.iter().all(|mention| mention.pointer == Some(Pointer::All))
+            && !self.screen.is_empty()
+            && self.focus.is_none();
         match acts.is_empty() {
             true if dislikes_all => vec![Act::More],
             true if clause.mentions.iter().any(|mention| !mention.budget.is_open()) => self.seek(clause),
@@ -154,8 +215,13 @@ impl Reader<'_> {
             return if acts.is_empty() { vec![Act::Unclear] } else { acts };
         }
         let is_definite = |mention: &Mention| mention.article == Article::Definite;
-        let is_comparative = clause.any(&[Cue::Cheaper, Cue::Dearer]) && !clause.mentions.iter().any(|mention| is_definite(mention) && matches!(mention.pointer, Some(Pointer::Extreme(_))));
-        let is_inquiry = clause.any(&[Cue::Price, Cue::Stock, Cue::Compare, Cue::Details, Cue::Back]) || clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
+        let is_comparative = clause.any(&[Cue::Cheaper, Cue::Dearer])
+            && !clause
+                .mentions
+                .iter()
+                .any(|mention| is_definite(mention) && matches!(mention.pointer, Some(Pointer::Extreme(_))));
+        let is_inquiry = clause.any(&[Cue::Price, Cue::Stock, Cue::Compare, Cue::Details, Cue::Back])
+            || clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
         if is_comparative || (is_inquiry && !clause.has(Cue::Put)) || clause.has(Cue::Or) {
             return Vec::new();
         }
@@ -163,14 +229,24 @@ impl Reader<'_> {
     }
 
     fn other_prices(&mut self, clause: &Clause) -> Vec<Act> {
-        let is_pointing = clause.has(Cue::Which) || clause.mentions.iter().any(|mention| mention.article == Article::Definite && matches!(mention.pointer, Some(Pointer::Extreme(_))));
-        let is_weighing = clause.is_question && clause.any(&[Cue::Or, Cue::Than]) && clause.mentions.iter().filter(|mention| mention.has_head()).count() > 1;
+        let is_pointing = clause.has(Cue::Which)
+            || clause.mentions.iter().any(|mention| {
+                mention.article == Article::Definite && matches!(mention.pointer, Some(Pointer::Extreme(_)))
+            });
+        let is_weighing = clause.is_question
+            && clause.any(&[Cue::Or, Cue::Than])
+            && clause.mentions.iter().filter(|mention| mention.has_head()).count() > 1;
         let comparison = if clause.has(Cue::Compare) || is_weighing { self.compare(clause) } else { Vec::new() };
-        if comparison.is_empty() && clause.any(&[Cue::Cheaper, Cue::Dearer]) && !is_pointing { self.cheaper(clause) } else { comparison }
+        if comparison.is_empty() && clause.any(&[Cue::Cheaper, Cue::Dearer]) && !is_pointing {
+            self.cheaper(clause)
+        } else {
+            comparison
+        }
     }
 
     fn question(&mut self, clause: &Clause) -> Vec<Act> {
-        let is_topical = clause.any(&[Cue::Price, Cue::Stock, Cue::Details]) || clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
+        let is_topical = clause.any(&[Cue::Price, Cue::Stock, Cue::Details])
+            || clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
         let is_singular = clause.mentions.iter().any(|mention| mention.pointer.is_some());
         if clause.any(&[Cue::Back, Cue::Again]) && !is_topical && !is_singular {
             let acts = self.go_back(clause);
@@ -178,15 +254,24 @@ impl Reader<'_> {
                 return acts;
             }
         }
-        let is_plain = clause.mentions.iter().all(|mention| mention.terms.is_empty() && mention.pointer.is_none() && mention.budget.is_open());
-        if is_plain && !is_topical && (clause.any(&[Cue::More, Cue::Other]) || (clause.any(&[Cue::Yet, Cue::Another]) && clause.has(Cue::Seek))) && !clause.any(&[Cue::Size, Cue::Color]) {
+        let is_plain = clause
+            .mentions
+            .iter()
+            .all(|mention| mention.terms.is_empty() && mention.pointer.is_none() && mention.budget.is_open());
+        if is_plain
+            && !is_topical
+            && (clause.any(&[Cue::More, Cue::Other])
+                || (clause.any(&[Cue::Yet, Cue::Another]) && clause.has(Cue::Seek)))
+            && !clause.any(&[Cue::Size, Cue::Color])
+        {
             return vec![Act::More];
         }
         if is_topical || clause.is_question || clause.has(Cue::Seek) { self.ask(clause) } else { Vec::new() }
     }
 
     fn search(&mut self, clause: &Clause) -> Vec<Act> {
-        let is_idle = clause.any(&[Cue::Past, Cue::Later]) || (clause.any(&[Cue::If, Cue::Hedge]) && clause.any(&[Cue::Take, Cue::Put]));
+        let is_idle = clause.any(&[Cue::Past, Cue::Later])
+            || (clause.any(&[Cue::If, Cue::Hedge]) && clause.any(&[Cue::Take, Cue::Put]));
         let acts = self.point(clause);
         if !acts.is_empty() {
             return if is_idle { vec![Act::Wait] } else { acts };
@@ -195,7 +280,9 @@ impl Reader<'_> {
             return Vec::new();
         }
         let mut acts = self.seek(clause);
-        let only_names = |mention: &Mention| mention.budget.is_open() && mention.terms.iter().all(|term| term.is_plain_word() && term.role == Role::Head);
+        let only_names = |mention: &Mention| {
+            mention.budget.is_open() && mention.terms.iter().all(|term| term.is_plain_word() && term.role == Role::Head)
+        };
         if let [Act::Seek { need, .. }] = acts.as_slice()
             && clause.any(&[Cue::More, Cue::Other])
             && clause.mentions.iter().all(only_names)
@@ -210,7 +297,8 @@ impl Reader<'_> {
         let is_plain = clause.mentions.iter().all(|mention| mention.terms.is_empty());
         let question = self.context.agenda.question();
         // An "ok" after an offer may only acknowledge the cart.
-        let awaits_yes = matches!(question, Some(Question::Confirm { .. } | Question::Variant { offered: Some(_), .. }));
+        let awaits_yes =
+            matches!(question, Some(Question::Confirm { .. } | Question::Variant { offered: Some(_), .. }));
         let is_assent = is_plain && clause.is_firm() && !clause.has_reservation;
         Vec::from_iter(match () {
             () if clause.has(Cue::No) && is_plain => Some(Act::No),
@@ -218,10 +306,18 @@ impl Reader<'_> {
             () if clause.has(Cue::Bye) => Some(Act::Bye),
             () if clause.has(Cue::Thank) => Some(Act::Thank),
             () if clause.has(Cue::Greet) => Some(Act::Greet),
-            () if clause.any(&[Cue::Okay, Cue::Please, Cue::Approve, Cue::Set]) && is_assent && awaits_yes => Some(Act::Yes),
-            () if is_plain && clause.is_question && clause.any(&[Cue::Seek, Cue::Which]) && self.screen.len() > 1 => Some(Act::Compare { products: self.screen.clone(), keeps_list: true }),
-            () if is_plain && clause.any(&[Cue::Seek, Cue::Want]) && !clause.has_pronoun && clause.is_firm() => Some(Act::Help { departments: self.departments() }),
-            () if is_plain && (!clause.is_question || clause.any(&[Cue::Take, Cue::Put, Cue::Remove, Cue::If])) => Some(Act::Wait),
+            () if clause.any(&[Cue::Okay, Cue::Please, Cue::Approve, Cue::Set]) && is_assent && awaits_yes => {
+                Some(Act::Yes)
+            }
+            () if is_plain && clause.is_question && clause.any(&[Cue::Seek, Cue::Which]) && self.screen.len() > 1 => {
+                Some(Act::Compare { products: self.screen.clone(), keeps_list: true })
+            }
+            () if is_plain && clause.any(&[Cue::Seek, Cue::Want]) && !clause.has_pronoun && clause.is_firm() => {
+                Some(Act::Help { departments: self.departments() })
+            }
+            () if is_plain && (!clause.is_question || clause.any(&[Cue::Take, Cue::Put, Cue::Remove, Cue::If])) => {
+                Some(Act::Wait)
+            }
             () => None,
         })
     }

@@ -162,7 +162,8 @@ impl Chunker {
         lead.join(tag.cues.among(&[Cue::SizeSuffix]));
         let (text, sort, values) = (tag.text.clone(), tag.sort.clone(), tag.values.clone());
         // An exclusion covers words, not the size that follows them.
-        let is_after_exclusion = self.role == Role::Without && self.current.terms.last().is_some_and(|term| term.role == Role::Without);
+        let is_after_exclusion =
+            self.role == Role::Without && self.current.terms.last().is_some_and(|term| term.role == Role::Without);
         if is_after_exclusion && (sort != Sort::Word || lead != Cues::default()) {
             self.role = Role::With;
         }
@@ -170,7 +171,9 @@ impl Chunker {
     }
 
     fn point(&mut self, pointer: Pointer) {
-        if self.current.pointer.is_some() || (self.article != Article::None && self.role == Role::Head && self.current.has_head()) {
+        if self.current.pointer.is_some()
+            || (self.article != Article::None && self.role == Role::Head && self.current.has_head())
+        {
             self.close();
         }
         self.role = Role::Head;
@@ -181,9 +184,16 @@ impl Chunker {
 
     fn number(&mut self, tag: &Tag, before: Option<&Tag>, rest: &[Tag]) {
         let next = rest.first();
-        let count = tag.text.parse::<i64>().ok().or_else(|| tag.text.bytes().all(|byte| byte.is_ascii_digit()).then_some(i64::MAX));
+        let count = tag
+            .text
+            .parse::<i64>()
+            .ok()
+            .or_else(|| tag.text.bytes().all(|byte| byte.is_ascii_digit()).then_some(i64::MAX));
         let is_counted = next.is_some_and(|next| next.cues.any(&[Cue::Piece, Cue::More, Cue::Fewer, Cue::Another]));
-        if self.lead.has(Cue::Position) && !is_counted && let Some(place @ 1..=9) = count {
+        if self.lead.has(Cue::Position)
+            && !is_counted
+            && let Some(place @ 1..=9) = count
+        {
             return self.point(Pointer::Place(place as usize));
         }
         if tag.has(Cue::Indefinite) {
@@ -194,7 +204,10 @@ impl Chunker {
         let is_first = !self.current.has_head() && self.role == Role::Head;
         let is_spelt = tag.sort == Sort::Number { is_spelt: true };
         let follows_times = before.is_some_and(|before| before.folded == "x");
-        let is_quantity = is_counted || follows_times || self.lead.has(Cue::Quantity) || (!is_cued && ((leads_noun && is_first) || (is_spelt && self.article == Article::None)));
+        let is_quantity = is_counted
+            || follows_times
+            || self.lead.has(Cue::Quantity)
+            || (!is_cued && ((leads_noun && is_first) || (is_spelt && self.article == Article::None)));
         if !is_quantity || count.is_none() {
             return self.term(tag);
         }
@@ -207,9 +220,17 @@ impl Chunker {
 
     /// "A" or "one": an article before a noun, a count on its own, and nothing at all in "the blue one".
     fn one(&mut self, tag: &Tag, before: Option<&Tag>, rest: &[Tag], is_counted: bool) {
-        let ends_phrase = before.is_some_and(|before| before.sort != Sort::Function || before.cues.any(&[Cue::Definite, Cue::Pronoun, Cue::Last, Cue::Middle, Cue::Other, Cue::Which]) || before.meaning.is_some_and(|meaning| meaning.order.is_some()));
+        let ends_phrase = before.is_some_and(|before| {
+            before.sort != Sort::Function
+                || before.cues.any(&[Cue::Definite, Cue::Pronoun, Cue::Last, Cue::Middle, Cue::Other, Cue::Which])
+                || before.meaning.is_some_and(|meaning| meaning.order.is_some())
+        });
         let next = rest.iter().find(|tag| !tag.has(Cue::Filler) || tag.has(Cue::Piece));
-        let leads_noun = next.is_some_and(|next| next.sort != Sort::Function || next.cues.any(&[Cue::Generic, Cue::Other, Cue::Size]) || next.meaning.is_some_and(|meaning| meaning.order.is_some()));
+        let leads_noun = next.is_some_and(|next| {
+            next.sort != Sort::Function
+                || next.cues.any(&[Cue::Generic, Cue::Other, Cue::Size])
+                || next.meaning.is_some_and(|meaning| meaning.order.is_some())
+        });
         if ends_phrase && !is_counted && (tag.has(Cue::Generic) || !leads_noun) {
             return;
         }
@@ -225,7 +246,8 @@ impl Chunker {
     }
 
     fn count(&mut self, count: Option<i64>, before: Option<&Tag>, next: Option<&Tag>) {
-        self.done.is_further |= before.is_some_and(|before| before.has(Cue::Yet)) || next.is_some_and(|next| next.has(Cue::More));
+        self.done.is_further |=
+            before.is_some_and(|before| before.has(Cue::Yet)) || next.is_some_and(|next| next.has(Cue::More));
         (self.current.quantity, self.lead) = (count, Cues::default());
     }
 
@@ -248,7 +270,9 @@ impl Chunker {
         } else if tag.has(Cue::Generic) {
             self.done.has_pronoun |= self.article == Article::Definite;
             self.enter();
-        } else if !tag.cues.any(&[Cue::Filler, Cue::Piece, Cue::Currency, Cue::Also]) || tag.cues.any(&[Cue::With, Cue::Not]) {
+        } else if !tag.cues.any(&[Cue::Filler, Cue::Piece, Cue::Currency, Cue::Also])
+            || tag.cues.any(&[Cue::With, Cue::Not])
+        {
             self.joint(tag, rest);
         }
         self.done.has_pronoun |= tag.has(Cue::Pronoun);

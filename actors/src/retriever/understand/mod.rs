@@ -89,7 +89,8 @@ pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding
     if acts.is_empty() {
         acts.push(Act::Unclear);
     }
-    let is_sure = reader.is_sure && !acts.iter().any(|act| *act == Act::Unclear || act.item().is_some_and(|item| item.is_guess));
+    let is_sure =
+        reader.is_sure && !acts.iter().any(|act| *act == Act::Unclear || act.item().is_some_and(|item| item.is_guess));
     if acts.iter().any(|act| matches!(act, Act::Seek { .. } | Act::Add { .. } | Act::Point { .. } | Act::Yes)) {
         acts.extend(reader.usual_sizes());
     }
@@ -100,7 +101,9 @@ impl<'a> Reader<'a> {
     fn read(&mut self, mut clause: Clause) -> Vec<Act> {
         clause.mentions.iter_mut().for_each(|mention| self.read_position(mention));
         self.has_agreed |= clause.has(Cue::Yes) && !clause.has_reservation;
-        self.has_objected |= clause.has(Cue::No) && !clause.has(Cue::Thank) && !matches!(self.context.agenda.question(), Some(Question::Confirm { .. }));
+        self.has_objected |= clause.has(Cue::No)
+            && !clause.has(Cue::Thank)
+            && !matches!(self.context.agenda.question(), Some(Question::Confirm { .. }));
         let acts = self.decide(&clause);
         for act in &acts {
             match act {
@@ -117,7 +120,8 @@ impl<'a> Reader<'a> {
     /// "The 2" is a position, unless we asked for a size.
     fn read_position(&self, mention: &mut Mention) {
         let is_asked_size = matches!(self.context.agenda.question(), Some(Question::Variant { .. }));
-        let place = ask::place(mention).filter(|place| mention.article == Article::Definite && *place <= self.screen.len());
+        let place =
+            ask::place(mention).filter(|place| mention.article == Article::Definite && *place <= self.screen.len());
         if let Some(place) = place.filter(|_| !is_asked_size) {
             (mention.pointer, mention.terms) = (Some(Pointer::Place(place)), Vec::new());
         }

@@ -55,7 +55,8 @@ struct Wording {
 impl<'a> Reader<'a> {
     pub(super) fn refer(&self, mention: &Mention, clause: &Clause, scope: Scope) -> Referent {
         let wording = self.wording(mention, clause);
-        let is_remembered = clause.any(&[Cue::Remembered, Cue::Bought]) && !matches!(mention.pointer, Some(Pointer::Place(_)));
+        let is_remembered =
+            clause.any(&[Cue::Remembered, Cue::Bought]) && !matches!(mention.pointer, Some(Pointer::Place(_)));
         let mut referent = Referent {
             unexplained: wording.unknown + wording.named.as_ref().map_or(0, |named| named.unmet.len()),
             is_explicit: mention.pointer.is_some() || wording.named.is_some() || is_remembered,
@@ -101,7 +102,10 @@ impl<'a> Reader<'a> {
         let is_fuzzy = heads.iter().any(|concept| concept.is_loose || concept.edits > 1);
         let (naming, mut describing): (Vec<_>, Vec<_>) = heads.into_iter().partition(names);
         let unknown = describing.extract_if(.., |concept| concept.hits.is_empty()).count();
-        if clause.is_inverted && !clause.has(Cue::Polite) && (!naming.is_empty() || self.focus.is_some() || mention.pointer.is_some()) {
+        if clause.is_inverted
+            && !clause.has(Cue::Polite)
+            && (!naming.is_empty() || self.focus.is_some() || mention.pointer.is_some())
+        {
             // In "is the lamp waterproof?", the last word is the question and not part of the name.
             (describing, optional) = Default::default();
         }
@@ -131,13 +135,18 @@ impl<'a> Reader<'a> {
             let last = self.last_line().map(|(product, _)| product).into_iter().collect();
             let focus = focus.into_iter().filter(|product| self.is_in_cart(product.id())).collect();
             // "The lamp" with two lamps in the cart is a question, whichever came last.
-            return if is_named { vec![self.asked_products(), cart] } else { vec![self.asked_products(), focus, last, cart] };
+            return if is_named {
+                vec![self.asked_products(), cart]
+            } else {
+                vec![self.asked_products(), focus, last, cart]
+            };
         }
         let offered = match agenda.question() {
             Some(Question::AddOn { product }) if is_named || self.has_agreed => self.products([product]),
             _ => Vec::new(),
         };
-        let mut circles = vec![self.asked_products(), offered, focus, self.products(agenda.compared()), self.products(&self.screen)];
+        let mut circles =
+            vec![self.asked_products(), offered, focus, self.products(agenda.compared()), self.products(&self.screen)];
         if is_named {
             circles.extend(self.earlier_lists());
             circles.push(cart);
@@ -162,7 +171,9 @@ impl<'a> Reader<'a> {
         // "The Lamp 900" is not the Lamp 400 that was just spoken of.
         let fits = |circle: &Vec<&Product>| {
             let figures = self.matcher.concepts(&self.bind(mention, circle).with);
-            circle.iter().any(|product| wording.describing.iter().chain(&figures).all(|concept| self.matches(concept, product)))
+            circle
+                .iter()
+                .any(|product| wording.describing.iter().chain(&figures).all(|concept| self.matches(concept, product)))
         };
         let position = circles.iter().position(fits).unwrap_or(0);
         referent.is_in_view = position < in_view;
@@ -230,8 +241,13 @@ impl<'a> Reader<'a> {
     /// The price that the shopper saw or, for another variant or product, the lowest.
     fn quoted_price(&self, product: &Product, options: &Options) -> Option<Decimal> {
         let mut shown = self.context.agenda.open().flat_map(|intention| &intention.plan.shown);
-        let sku = shown.find(|showing| showing.product == *product.id() && options.is_empty()).and_then(|showing| showing.sku.as_ref());
-        let meant = product.variants().iter().filter(|variant| sku.is_none_or(|sku| sku == variant.sku()) && has_options(variant.options(), options));
+        let sku = shown
+            .find(|showing| showing.product == *product.id() && options.is_empty())
+            .and_then(|showing| showing.sku.as_ref());
+        let meant = product
+            .variants()
+            .iter()
+            .filter(|variant| sku.is_none_or(|sku| sku == variant.sku()) && has_options(variant.options(), options));
         meant.filter_map(|variant| self.scene.stock.price(variant)).map(|price| price.amount).min()
     }
 
@@ -239,13 +255,22 @@ impl<'a> Reader<'a> {
     fn remembered(&self, wording: &Wording, clause: &Clause) -> Vec<&'a Product> {
         let (customer, beliefs) = (self.context.customer, self.scene.stock.beliefs);
         let views = customer.map(|customer| customer.views()).into_iter().chain([self.context.beliefs.views()]);
-        let viewed = views.flat_map(|views| views.latest_first()).filter_map(|seen| Some((beliefs.product(seen.value().as_str())?, seen.observed_at(), false)));
+        let viewed = views
+            .flat_map(|views| views.latest_first())
+            .filter_map(|seen| Some((beliefs.product(seen.value().as_str())?, seen.observed_at(), false)));
         let bought = customer.into_iter().flat_map(|customer| customer.bought());
-        let bought = bought.filter_map(|line| Some((beliefs.product_of(line.value().as_str())?, line.observed_at(), true)));
+        let bought =
+            bought.filter_map(|line| Some((beliefs.product_of(line.value().as_str())?, line.observed_at(), true)));
         let visit = customer.and_then(|customer| customer.last_visit()).into_iter().flat_map(|visit| {
-            visit.value().discussed.iter().rev().filter_map(|id| Some((beliefs.product(id.as_str())?, visit.observed_at(), false)))
+            visit
+                .value()
+                .discussed
+                .iter()
+                .rev()
+                .filter_map(|id| Some((beliefs.product(id.as_str())?, visit.observed_at(), false)))
         });
-        let mut known: Vec<_> = viewed.chain(bought).chain(visit).filter(|(product, ..)| self.is_named(wording, product)).collect();
+        let mut known: Vec<_> =
+            viewed.chain(bought).chain(visit).filter(|(product, ..)| self.is_named(wording, product)).collect();
         let hours_ago = clause.meanings.iter().find_map(|meaning| meaning.days_ago).unwrap_or(0) * 24;
         known.sort_by_key(|(_, time, is_bought)| {
             (*is_bought != clause.has(Cue::Bought), ((self.scene.stock.now - *time).num_hours() - hours_ago).abs())
@@ -262,9 +287,11 @@ impl<'a> Reader<'a> {
     fn narrow_by_price(&self, pool: &mut Vec<&Product>, mention: &Mention, options: &Options, referent: &mut Referent) {
         let Some(amount) = mention.budget.max.or(mention.budget.min) else { return };
         let price = |product: &Product| self.quoted_price(product, options);
-        let is_quoted = narrow(pool, |product| price(product).is_some_and(|price| (price - amount).abs() < Decimal::ONE));
+        let is_quoted =
+            narrow(pool, |product| price(product).is_some_and(|price| (price - amount).abs() < Decimal::ONE));
         referent.is_explicit |= is_quoted && mention.article == Article::Definite;
-        let is_met = is_quoted || narrow(pool, |product| price(product).is_some_and(|price| mention.budget.allows(price)));
+        let is_met =
+            is_quoted || narrow(pool, |product| price(product).is_some_and(|price| mention.budget.allows(price)));
         referent.unexplained += usize::from(!is_met);
     }
 
@@ -277,16 +304,27 @@ impl<'a> Reader<'a> {
             return;
         }
         let is_whole = |product: &Product| stems(&product.listing().title).iter().all(|stem| given.contains(stem));
-        let longest = pool.iter().filter(|product| is_whole(product)).map(|product| product.listing().title.len()).max();
-        let is_whole_title = narrow(pool, |product| Some(product.listing().title.len()) == longest && is_whole(product));
+        let longest =
+            pool.iter().filter(|product| is_whole(product)).map(|product| product.listing().title.len()).max();
+        let is_whole_title =
+            narrow(pool, |product| Some(product.listing().title.len()) == longest && is_whole(product));
         let is_own_name = |concept: &Concept| {
-            concept.hits.top_level() == Some(Level::Name) && pool.iter().all(|product| {
-                let (title, kind) = (words(&product.listing().title), self.matcher.spellings(&words(&concept.words.concat()).concat()));
-                let is_said_in = |text: &str| words(text).iter().any(|word| kind.contains(word));
-                !title.is_empty() && self.matches(concept, product) && !is_said_in(&product.listing().description) && !is_said_in(&product.listing().brand) && !self.is_compound_of_kind(concept, product)
-            })
+            concept.hits.top_level() == Some(Level::Name)
+                && pool.iter().all(|product| {
+                    let (title, kind) = (
+                        words(&product.listing().title),
+                        self.matcher.spellings(&words(&concept.words.concat()).concat()),
+                    );
+                    let is_said_in = |text: &str| words(text).iter().any(|word| kind.contains(word));
+                    !title.is_empty()
+                        && self.matches(concept, product)
+                        && !is_said_in(&product.listing().description)
+                        && !is_said_in(&product.listing().brand)
+                        && !self.is_compound_of_kind(concept, product)
+                })
         };
-        let words = self.words(mention, Role::Head).into_iter().chain(self.words(mention, Role::With)).collect::<Vec<_>>();
+        let words =
+            self.words(mention, Role::Head).into_iter().chain(self.words(mention, Role::With)).collect::<Vec<_>>();
         let has_own_name = pool.len() <= MAX_CANDIDATES && self.matcher.concepts(&words).iter().any(is_own_name);
         referent.is_proper |= !pool.is_empty() && (has_own_name || (is_whole_title && given.len() > 1));
     }
@@ -300,7 +338,10 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn products<'p>(&self, ids: impl IntoIterator<Item = &'p ProductId>) -> Vec<&'a Product> {
-        ids.into_iter().filter_map(|id| self.scene.stock.beliefs.product(id.as_str())).map(|product| &**product).collect()
+        ids.into_iter()
+            .filter_map(|id| self.scene.stock.beliefs.product(id.as_str()))
+            .map(|product| &**product)
+            .collect()
     }
 }
 

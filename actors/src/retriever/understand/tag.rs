@@ -21,7 +21,9 @@ pub(super) enum Sort {
     Function,
     Word,
     /// In digits or spelt out. `text` holds the digits.
-    Number { is_spelt: bool },
+    Number {
+        is_spelt: bool,
+    },
     /// A number with its unit, or numbers that belong together.
     Measure,
     Ordinal(usize),
@@ -188,7 +190,8 @@ impl<'a> Tagger<'a, '_> {
         }
         let reach = tokens.iter().take(MAX_VALUE_WORDS).take_while(|token| token.is_text()).count();
         let mut lengths = (known.map_or(1, |(length, _)| length + 1)..=reach).rev();
-        let value = lengths.find_map(|length| Some((length, self.values(&tokens[..length])).filter(|(_, values)| !values.is_empty())));
+        let value = lengths
+            .find_map(|length| Some((length, self.values(&tokens[..length])).filter(|(_, values)| !values.is_empty())));
         if let Some((length, values)) = value {
             return (length, Tag { values, ..self.word(&tokens[..length]) });
         }
@@ -205,7 +208,8 @@ impl<'a> Tagger<'a, '_> {
     }
 
     fn values(&self, tokens: &[Token]) -> Vec<(String, String)> {
-        let (vocabulary, words) = (self.matcher.vocabulary(), tokens.iter().map(|token| &token.text).collect::<Vec<_>>());
+        let (vocabulary, words) =
+            (self.matcher.vocabulary(), tokens.iter().map(|token| &token.text).collect::<Vec<_>>());
         let translated = self.matcher.translations(&words).iter().flat_map(|phrase| vocabulary.options(phrase));
         let found = vocabulary.options(&words).chain(translated);
         found.take(8).map(|(axis, value)| (axis.to_owned(), value.to_owned())).collect()
@@ -235,7 +239,12 @@ impl<'a> Tagger<'a, '_> {
     /// A colour word without its ending.
     fn plain_form(&self, tag: &Tag) -> String {
         let (lexicon, lower) = (&self.matcher.language.lexicon, tag.text.to_lowercase());
-        let is_shade = |cut: &usize| tag.folded.get(..tag.folded.len().saturating_sub(*cut)).and_then(|start| lexicon.word(start)).is_some_and(|meaning| meaning.cues.has(Cue::Shade));
+        let is_shade = |cut: &usize| {
+            tag.folded
+                .get(..tag.folded.len().saturating_sub(*cut))
+                .and_then(|start| lexicon.word(start))
+                .is_some_and(|meaning| meaning.cues.has(Cue::Shade))
+        };
         let cut = (1..=2).rev().find(is_shade).unwrap_or(0);
         lower.get(..lower.len().saturating_sub(cut)).unwrap_or(&lower).to_owned()
     }
@@ -249,20 +258,25 @@ impl<'a> Tagger<'a, '_> {
             return false;
         }
         let translated = self.matcher.translations(&[&tag.folded]).iter().flatten();
-        [&tag.folded].into_iter().chain(translated).any(|word| self.matcher.vocabulary().has(word, &[Field::Category, Field::MixedCategory]))
+        [&tag.folded]
+            .into_iter()
+            .chain(translated)
+            .any(|word| self.matcher.vocabulary().has(word, &[Field::Category, Field::MixedCategory]))
     }
 
     /// The cue word that an unknown word misspells. A guessed verb never changes a cart.
     fn corrected(&mut self, token: &Token) -> Option<&'a Meaning> {
         let (word, lexicon) = (&token.text, &self.matcher.language.lexicon);
-        let is_known = || self.matcher.vocabulary().has(word, &Field::ALL) || !self.matcher.translations(&[word]).is_empty();
+        let is_known =
+            || self.matcher.vocabulary().has(word, &Field::ALL) || !self.matcher.translations(&[word]).is_empty();
         if word.len() < MIN_CORRECTED_LETTERS || self.corrections == MAX_CORRECTIONS || is_known() {
             return None;
         }
         self.corrections += 1;
         let meaning = lexicon.word(lexicon.near(word)?)?;
         let is_risky = meaning.cues.any(&[Cue::Take, Cue::Put, Cue::Clear, Cue::GiveUp, Cue::Forget, Cue::Yes]);
-        let is_product = || self.matcher.concepts(std::slice::from_ref(word)).iter().any(|concept| !concept.hits.is_empty());
+        let is_product =
+            || self.matcher.concepts(std::slice::from_ref(word)).iter().any(|concept| !concept.hits.is_empty());
         (!is_risky && !is_product()).then_some(meaning)
     }
 }

@@ -20,8 +20,12 @@ pub(crate) fn search_terms(text: &str, scene: &Scene, matcher: &Matcher) -> Need
     for (at, tag) in tags.iter().enumerate() {
         let before = at.checked_sub(1).map(|at| &tags[at]);
         let is_figure = matches!(tag.sort, Sort::Number { is_spelt: false } | Sort::Measure);
-        let size = tag.values.iter().find(|(axis, _)| axis == SIZE).map(|(_, size)| size).or(is_figure.then_some(&tag.text));
-        let is_size = |size: &&String| before.is_some_and(|before| before.has(Cue::Size)) && (is_figure || vocabulary.options(&words(size)).next().is_some());
+        let size =
+            tag.values.iter().find(|(axis, _)| axis == SIZE).map(|(_, size)| size).or(is_figure.then_some(&tag.text));
+        let is_size = |size: &&String| {
+            before.is_some_and(|before| before.has(Cue::Size))
+                && (is_figure || vocabulary.options(&words(size)).next().is_some())
+        };
         if let Sort::Budget(budget) = tag.sort {
             need.budget = budget;
         } else if let Some(size) = size.filter(is_size) {
@@ -32,7 +36,8 @@ pub(crate) fn search_terms(text: &str, scene: &Scene, matcher: &Matcher) -> Need
             for word in words(&tag.folded) {
                 let is_stop_word = languages.iter().any(|language| language.stop_words.contains(&word));
                 // A word of the chat's grammar counts only where a product is called by it.
-                let is_chat = tag.sort == Sort::Function && !vocabulary.has(&word, &[Field::Title, Field::Category, Field::Brand]);
+                let is_chat = tag.sort == Sort::Function
+                    && !vocabulary.has(&word, &[Field::Title, Field::Category, Field::Brand]);
                 if languages.iter().any(|language| language.negators.contains(&word)) {
                     is_excluding = true;
                 } else if is_stop_word {

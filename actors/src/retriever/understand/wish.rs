@@ -45,7 +45,8 @@ impl Reader<'_> {
         let is_unknown = |concept: &&Concept| concept.hits.top_level() <= Some(Level::Hint);
         let unknown = concepts.iter().filter(is_unknown).flat_map(|concept| concept.words.clone()).collect();
         let level = concepts.iter().filter_map(|concept| concept.hits.top_level()).max();
-        let mut need = Need { budget: mention.budget, without: lower(self.words(mention, Role::Without)), ..Need::default() };
+        let mut need =
+            Need { budget: mention.budget, without: lower(self.words(mention, Role::Without)), ..Need::default() };
         let mut selection = Selection::of(concepts.clone());
         let names_kind = level >= Some(Level::TitlePart) && !self.only_narrows(&selection, level, mention);
         if names_kind || (!heads.is_empty() && (!is_refining || is_new_thing(mention, clause))) {
@@ -55,7 +56,11 @@ impl Reader<'_> {
             heads = describing.into_iter().flat_map(|concept| concept.words).collect();
             need.words = naming.iter().flat_map(|concept| concept.words.clone()).collect();
             selection = Selection::of(naming);
-            self.matcher.concepts(&with).iter().filter(|concept| concept.hits.top_level() >= Some(Level::CategoryPart)).for_each(|concept| selection.require(concept));
+            self.matcher
+                .concepts(&with)
+                .iter()
+                .filter(|concept| concept.hits.top_level() >= Some(Level::CategoryPart))
+                .for_each(|concept| selection.require(concept));
             need.kinds = selection.kinds(&self.matcher);
             self.pool = self.best_of(&selection);
         }
@@ -66,7 +71,9 @@ impl Reader<'_> {
         (need.options, need.without_options) = (bound.options, bound.without_options);
         // "43 trail shoes" counts no shoes.
         let size = mention.quantity.map(|number| number.to_string()).filter(|number| number.len() > 1);
-        let is_size = |size: &String| pool.iter().flat_map(|product| product.variants()).any(|variant| variant.options().get(SIZE) == Some(size));
+        let is_size = |size: &String| {
+            pool.iter().flat_map(|product| product.variants()).any(|variant| variant.options().get(SIZE) == Some(size))
+        };
         need.options.extend(size.filter(is_size).map(|size| (SIZE.to_owned(), size)));
         if let Some(Pointer::Extreme(order)) = &mention.pointer {
             need.order = Some(order.clone());
@@ -77,19 +84,24 @@ impl Reader<'_> {
     /// In "looking for boots" and "back to the boots", the kind follows a preposition. "With a hood" is no kind.
     fn is_new_kind(&self, with: &[String], clause: &Clause, is_refining: bool) -> bool {
         let level = self.matcher.concepts(with).iter().filter_map(|concept| concept.hits.top_level()).max();
-        let is_sought = clause.any(&[Cue::Seek, Cue::Want, Cue::Back, Cue::Forget, Cue::Ask, Cue::Change]) && !clause.has_pronoun;
+        let is_sought =
+            clause.any(&[Cue::Seek, Cue::Want, Cue::Back, Cue::Forget, Cue::Ask, Cue::Change]) && !clause.has_pronoun;
         self.pool.is_empty() && level.is_some() && (!is_refining || (is_sought && level >= Some(Level::CategoryPart)))
     }
 
     /// "Cast iron, please" narrows the pans on the screen, though other titles have the word too.
     fn only_narrows(&self, selection: &Selection, level: Option<Level>, mention: &Mention) -> bool {
-        let current = self.context.agenda.active().map(|active| &active.plan.need).filter(|need| !need.words.is_empty());
+        let current =
+            self.context.agenda.active().map(|active| &active.plan.need).filter(|need| !need.words.is_empty());
         let kinds = || selection.kinds(&self.matcher);
         let is_within = match self.pool.first() {
             Some(product) => kinds().contains(product.category()),
             None => current.is_some_and(|need| kinds().len() > 1 && !need.kinds.is_disjoint(&kinds())),
         };
-        level < Some(Level::Kind) && level != Some(Level::CategoryPart) && mention.article != Article::Definite && is_within
+        level < Some(Level::Kind)
+            && level != Some(Level::CategoryPart)
+            && mention.article != Article::Definite
+            && is_within
     }
 
     fn is_brand(&self, word: &str) -> bool {
@@ -114,12 +126,17 @@ impl Reader<'_> {
                     self.is_sure &= last.unknown.is_empty();
                     *last = Wish { need: merged(early, &wish.need), ..wish };
                 }
-                Some(last) if wish.level < Some(Level::Name) || last.need.shares_kind_with(&wish.need) && wish.level < Some(Level::Kind) => {
+                Some(last)
+                    if wish.level < Some(Level::Name)
+                        || last.need.shares_kind_with(&wish.need) && wish.level < Some(Level::Kind) =>
+                {
                     self.pool = pool;
                     self.is_sure &= wish.unknown.is_empty();
                     let mut more = Need { kinds: Default::default(), ..wish.need };
                     more.with.append(&mut more.words);
-                    more.with.retain(|word| !wish.unknown.iter().any(|unknown| unknown.to_lowercase() == word.to_lowercase()));
+                    more.with.retain(|word| {
+                        !wish.unknown.iter().any(|unknown| unknown.to_lowercase() == word.to_lowercase())
+                    });
                     last.need = merged(std::mem::take(&mut last.need), &more);
                 }
                 _ => wishes.push(wish),
@@ -137,19 +154,35 @@ impl Reader<'_> {
 
     fn is_about_shopping(&self, wish: &Wish, clause: &Clause, is_sought: bool) -> bool {
         let need = &wish.need;
-        let is_known = |word: &String| self.matcher.concepts(std::slice::from_ref(word)).iter().any(|concept| concept.hits.top_level() > Some(Level::Hint) || !concept.denied.is_empty());
-        let strange = wish.unknown.len() + need.with.iter().chain(&need.without).filter(|word| !is_known(word) && !wish.unknown.iter().any(|unknown| unknown.to_lowercase() == **word)).count();
+        let is_known = |word: &String| {
+            self.matcher
+                .concepts(std::slice::from_ref(word))
+                .iter()
+                .any(|concept| concept.hits.top_level() > Some(Level::Hint) || !concept.denied.is_empty())
+        };
+        let strange = wish.unknown.len()
+            + need
+                .with
+                .iter()
+                .chain(&need.without)
+                .filter(|word| !is_known(word) && !wish.unknown.iter().any(|unknown| unknown.to_lowercase() == **word))
+                .count();
         if !need.kinds.is_empty() {
-            return is_sought || strange <= usize::from(wish.level >= Some(Level::CategoryPart)) + usize::from(wish.constrains() && !clause.is_question);
+            return is_sought
+                || strange
+                    <= usize::from(wish.level >= Some(Level::CategoryPart))
+                        + usize::from(wish.constrains() && !clause.is_question);
         }
         let is_idle_question = clause.has(Cue::Ask) && !clause.has(Cue::Seek);
         let has_figures = !need.options.is_empty() || !need.budget.is_open();
         let is_plain = strange == 0 || (has_figures && need.words.is_empty() && strange <= 1);
-        (wish.constrains() || !need.words.is_empty()) && (is_plain || (is_sought && !is_idle_question && strange <= MAX_UNKNOWN_WORDS))
+        (wish.constrains() || !need.words.is_empty())
+            && (is_plain || (is_sought && !is_idle_question && strange <= MAX_UNKNOWN_WORDS))
     }
 
     fn manner(&self, clause: &Clause) -> Manner {
-        let is_second_thought = clause.any(&[Cue::Change, Cue::Exchange, Cue::InsteadOf]) || (clause.has(Cue::Anyway) && clause.has(Cue::Want));
+        let is_second_thought = clause.any(&[Cue::Change, Cue::Exchange, Cue::InsteadOf])
+            || (clause.has(Cue::Anyway) && clause.has(Cue::Want));
         if clause.any(&[Cue::Also, Cue::Yet, Cue::Another]) {
             Manner::Also
         } else if is_second_thought || self.has_objected {
@@ -165,8 +198,14 @@ impl Reader<'_> {
         let mut waived: Vec<_> = axes.map(|(_, axis)| Waiver::Option(axis.to_owned())).collect();
         waived.extend(clause.any(&[Cue::Price, Cue::Max]).then_some(Waiver::Budget));
         let language = self.matcher.language;
-        let stated = self.context.agenda.active().into_iter().flat_map(|active| active.plan.need.with.iter().chain(&active.plan.need.without));
-        let is_meant = |word: &&String| clause.words.iter().any(|said| language.stem(said) == language.key(&words(word)));
+        let stated = self
+            .context
+            .agenda
+            .active()
+            .into_iter()
+            .flat_map(|active| active.plan.need.with.iter().chain(&active.plan.need.without));
+        let is_meant =
+            |word: &&String| clause.words.iter().any(|said| language.stem(said) == language.key(&words(word)));
         waived.extend(stated.filter(is_meant).cloned().map(Waiver::Word));
         if waived.is_empty() {
             return vec![Act::Wait];
@@ -182,7 +221,13 @@ impl Reader<'_> {
         }
         let is_meant = |need: &Need| need.shares_kind_with(&wish.need);
         let earlier = match wish.need.kinds.is_empty() {
-            true => agenda.open().find(|intention| clause.has(Cue::Back) && !intention.plan.shown.iter().any(|showing| self.screen.contains(&showing.product))).or(agenda.active()),
+            true => agenda
+                .open()
+                .find(|intention| {
+                    clause.has(Cue::Back)
+                        && !intention.plan.shown.iter().any(|showing| self.screen.contains(&showing.product))
+                })
+                .or(agenda.active()),
             false => agenda.open().find(|intention| is_meant(&intention.plan.need)),
         };
         let Some(earlier) = earlier else { return vec![Act::Resume { need: wish.need }] };
@@ -199,16 +244,34 @@ impl Reader<'_> {
         let mut mention = mention.clone();
         mention.terms.iter_mut().filter(|term| term.role == Role::Without).for_each(|term| term.role = Role::Head);
         let (carted, listed) = (self.refer(&mention, clause, Scope::Cart), self.refer(&mention, clause, Scope::View));
-        let is_carted = !carted.item.candidates.is_empty() && carted.item.candidates.iter().all(|product| self.is_in_cart(product));
+        let is_carted =
+            !carted.item.candidates.is_empty() && carted.item.candidates.iter().all(|product| self.is_in_cart(product));
         let pool = std::mem::take(&mut self.pool);
         let wish = self.wish(&mention, clause);
         self.pool = pool;
-        let is_sought = self.context.agenda.open().any(|intention| intention.plan.need.kinds.is_subset(&wish.need.kinds) || (wish.level == Some(Level::Kind) && intention.plan.need.shares_kind_with(&wish.need) && wish.need.kinds.len() == 1 && clause.has(Cue::Forget)));
-        let is_kind = is_sought && mention.pointer.is_none() && !listed.is_proper && wish.level >= Some(Level::TitlePart) && wish.unknown.is_empty() && wish.need.with.is_empty();
+        let is_sought = self.context.agenda.open().any(|intention| {
+            intention.plan.need.kinds.is_subset(&wish.need.kinds)
+                || (wish.level == Some(Level::Kind)
+                    && intention.plan.need.shares_kind_with(&wish.need)
+                    && wish.need.kinds.len() == 1
+                    && clause.has(Cue::Forget))
+        });
+        let is_kind = is_sought
+            && mention.pointer.is_none()
+            && !listed.is_proper
+            && wish.level >= Some(Level::TitlePart)
+            && wish.unknown.is_empty()
+            && wish.need.with.is_empty();
         let mut acts = Vec::new();
-        if is_carted && (carted.is_explicit || (carted.unexplained == 0 && carted.item.options.is_empty() && mention.terms.is_empty())) {
+        if is_carted
+            && (carted.is_explicit
+                || (carted.unexplained == 0 && carted.item.options.is_empty() && mention.terms.is_empty()))
+        {
             acts.push(Act::Remove { item: carted.firm_item(true) });
-        } else if !is_kind && listed.item.only().is_some() && (listed.is_proper || mention.pointer.is_some() || mention.terms.is_empty()) {
+        } else if !is_kind
+            && listed.item.only().is_some()
+            && (listed.is_proper || mention.pointer.is_some() || mention.terms.is_empty())
+        {
             acts.push(Act::Dislike { item: listed.item });
         }
         acts.extend(is_kind.then_some(Act::Drop { need: wish.need }));
@@ -219,21 +282,26 @@ impl Reader<'_> {
         let mut than = None;
         let mut acts = Vec::new();
         for mention in &clause.mentions {
-            let is_rival = mention.is_replaced || (mention.article == Article::Definite && !matches!(mention.pointer, Some(Pointer::Extreme(_))));
+            let is_rival = mention.is_replaced
+                || (mention.article == Article::Definite && !matches!(mention.pointer, Some(Pointer::Extreme(_))));
             let referent = is_rival.then(|| self.refer(mention, clause, Scope::View));
-            if let Some(product) = referent.as_ref().and_then(|referent| referent.item.only().filter(|_| referent.is_explicit)) {
+            if let Some(product) =
+                referent.as_ref().and_then(|referent| referent.item.only().filter(|_| referent.is_explicit))
+            {
                 than = Some(product.clone());
                 continue;
             }
             let wish = self.wish(mention, clause);
-            let is_current = self.context.agenda.open().any(|intention| intention.plan.need.shares_kind_with(&wish.need));
+            let is_current =
+                self.context.agenda.open().any(|intention| intention.plan.need.shares_kind_with(&wish.need));
             if !wish.need.budget.is_open() || (!wish.need.kinds.is_empty() && !is_current) {
                 return vec![Act::Seek { need: wish.need, manner: Manner::Plain }];
             }
             if wish.need.kinds.is_empty() && wish.unknown.len() > 1 {
                 return Vec::new();
             }
-            let is_elsewhere = !wish.need.kinds.is_empty() && !self.context.agenda.active().is_some_and(|active| active.plan.need.shares_kind_with(&wish.need));
+            let is_elsewhere = !wish.need.kinds.is_empty()
+                && !self.context.agenda.active().is_some_and(|active| active.plan.need.shares_kind_with(&wish.need));
             acts.extend(is_elsewhere.then_some(Act::Resume { need: wish.need }));
         }
         let is_listed = |product: &_| self.screen.contains(product);
@@ -245,7 +313,8 @@ impl Reader<'_> {
 
 /// "I need batteries" is a new thing. "Do you have them waterproof?" is not.
 fn is_new_thing(mention: &Mention, clause: &Clause) -> bool {
-    let is_about_list = clause.has_pronoun || mention.article == Article::Definite || clause.any(&[Cue::Generic, Cue::Which]);
+    let is_about_list =
+        clause.has_pronoun || mention.article == Article::Definite || clause.any(&[Cue::Generic, Cue::Which]);
     clause.any(&[Cue::Seek, Cue::Want, Cue::Take, Cue::Put]) && !is_about_list
 }
 

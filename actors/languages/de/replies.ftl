@@ -1,0 +1,168 @@
+# Replies in German. Every message also gets $region, the shopper's country code, such as CH.
+
+## Figures and names
+
+number-group =
+    { $region ->
+        [CH] '
+        [LI] '
+       *[other] {"."}
+    }
+number-decimal =
+    { $region ->
+        [CH] {"."}
+        [LI] {"."}
+       *[other] ,
+    }
+money =
+    { $currency ->
+        [EUR] { $amount } €
+       *[other] { $currency } { $amount }
+    }
+price-from = ab { $price }
+price-unknown = Preis auf Anfrage
+date = { $day }.{ $month }.{ $year }
+and = { $first } und { $last }
+or = { $first } oder { $last }
+sharp-s =
+    { $region ->
+        [CH] ss
+        [LI] ss
+       *[other] ß
+    }
+axis-size = Grö{ sharp-s }e
+axis-color = Farbe
+axis-variant = Ausführung
+axis-material = Material
+axis-pattern = Muster
+option = { $axis } { $value }
+
+## Lists
+
+list-matches = Das habe ich gefunden:
+list-nearest = Am nächsten kommt:
+list-alternatives = Stattdessen hätte ich:
+list-again = Hier ist die Auswahl noch einmal:
+list-line = { $place }. { $product }: { $price }
+list-more = Es gibt noch weitere.
+comparison = Im Vergleich:
+comparison-line = • { $product }: { $price }. { $facts }
+comparison-cheapest = { $product } kostet { $difference } weniger.
+not-sold = «{ $label }» habe ich in diesem Shop nicht gefunden.
+unmet-max = Bis { $max } habe ich nichts Passendes.
+unmet-min = Ab { $min } habe ich nichts Passendes.
+unmet-range = Zwischen { $min } und { $max } habe ich nichts Passendes.
+unmet-option = In { $option } habe ich nichts Passendes.
+unmet-other-option = Mit anderer { $axis } habe ich nichts Passendes.
+unmet-word = Zu «{ $word }» habe ich keinen genauen Treffer.
+unmet-exclusion = Ohne «{ $word }» habe ich nichts Passendes.
+unmet-availability = { $label }: Davon ist zurzeit alles ausverkauft.
+nothing-more = Mehr habe ich zu dieser Suche nicht.
+nothing-cheaper = Etwas Günstigeres, das passt, habe ich nicht.
+nothing-dearer = Etwas Teureres, das passt, habe ich nicht.
+later = Danach kümmern wir uns um { $label }.
+kept-size = Ich bleibe bei { axis-size } { $size }.
+offer-size = Letztes Mal hatten Sie { axis-size } { $size }. Soll ich sie wieder nehmen?
+
+## Answers
+
+remembered = Sie hatten sich { $product } angesehen.
+not-remembered = Unter den Produkten, die Sie angesehen haben, finde ich das nicht. Wissen Sie den Namen noch?
+answer-price = { $product } kostet { $price }.
+answer-prices = { $product } kostet { $prices }.
+answer-no-price = { $product } hat zurzeit keinen Preis.
+answer-tier = Ab { $quantity } Stück je { $price }.
+answer-in-stock = { $product } ist für { $price } erhältlich.
+answer-units = { $product } ist für { $price } erhältlich, { $units } Stück sind an Lager.
+answer-values = Verfügbar in { $axis } { $values }.
+answer-details = { $product }, { $price }: { $facts }
+answer-unstated = Dazu sagt die Beschreibung von { $product } ({ $price }) nichts.
+answer-description = Dort steht: { $facts }
+discount = Mit der Anmeldung zum Newsletter erhalten Sie bis { $until } { $percent } % Rabatt auf { $product }.
+no-bargain = Preise kann ich nicht ändern, und einen Rabatt gibt es darauf zurzeit nicht.
+confidential = Dazu kann ich nichts sagen. Bei Produkten, Preisen und Ihrem Warenkorb helfe ich gern.
+price-moved = Der Preis von { $product } hat sich von { $from } auf { $to } geändert.
+sold-out = { $product } ist leider ausverkauft.
+no-such-variant = { $product } gibt es nicht in { $options }.
+other-variants = Erhältlich ist: { $variants }.
+not-for-sale = { $product } lässt sich zurzeit nicht bestellen.
+only-left = Von { $product } habe ich nur noch { $units } Stück. Der Warenkorb bleibt, wie er war.
+bad-quantity = Bestellen lassen sich { $min } bis { $max } Stück. Wie viele möchten Sie?
+bad-quantity-step = Bestellen lassen sich { $min } bis { $max } Stück, in Schritten von { $step }. Wie viele möchten Sie?
+
+## The cart
+
+line-added = Ich habe { $quantity } × { $product } in den Warenkorb gelegt.
+line-set = Im Warenkorb: jetzt { $quantity } × { $product }.
+line-removed = Ich habe { $product } aus dem Warenkorb genommen.
+line-refused = Der Shop hat { $product } nicht angenommen.
+line-corrected = Der Shop hat { $product } auf { $actual } statt { $quantity } gesetzt.
+already-in-cart = Sie haben schon { $quantity } × { $product } im Warenkorb.
+not-in-cart = Das liegt nicht in Ihrem Warenkorb.
+nothing-to-undo = Es gibt nichts rückgängig zu machen.
+cart = Ihr Warenkorb:
+cart-line = { $quantity } × { $product }: { $price }
+cart-empty = Ihr Warenkorb ist leer.
+total =
+    { $region ->
+        [CH] Total
+       *[other] Summe
+    }: { $total }.
+checkout = An der Kasse können Sie die Bestellung abschlie{ sharp-s }en.
+cart-unavailable = Ich erreiche Ihren Warenkorb gerade nicht. Bitte versuchen Sie es gleich noch einmal.
+
+## Questions
+
+ask-option = { $product }, { $axis }: Möchten Sie { $values }?
+ask-which = Welches Produkt meinen Sie?
+ask-what = An welches Produkt denken Sie?
+ask-add = Soll ich { $product } für { $price } in den Warenkorb legen?
+ask-remove = Soll ich { $product } aus dem Warenkorb nehmen?
+ask-quantity = Möchten Sie { $quantity } × { $product } im Warenkorb haben?
+ask-swap = Soll ich { $product } durch { $other } ersetzen?
+ask-direction = Möchten Sie lieber { $other } ansehen? Sonst bleiben wir beim Thema { $current }.
+offer-add-on = Dazu passt { $product } für { $price }. Möchten Sie das auch?
+lead-back-cart = { $product } liegt in Ihrem Warenkorb bereit.
+lead-back-list = Zurück zum Thema { $label }: Möchten Sie { $products }?
+lead-back-search = Machen wir mit dem Thema { $label } weiter?
+
+## Everything else
+
+dropped = Gut, { $label } lassen wir.
+farewell = Alles klar. Bis zum nächsten Mal!
+noted = Alles klar.
+greeting =
+    { $region ->
+        [CH] Grüezi!
+       *[other] Guten Tag!
+    } Wie kann ich helfen?
+welcome = Gern geschehen!
+help = Ich finde Produkte, beantworte Fragen dazu und kümmere mich um Ihren Warenkorb.
+help-departments = Wir führen zum Beispiel { $departments }.
+service-unknown = Das kann ich leider nicht beantworten.
+contact = Unser Team erreichen Sie hier: { $contact }
+no-contact = Bitte wenden Sie sich an das Team des Shops.
+hand-over = Ich habe unserem Team eine Notiz hinterlassen, damit Sie nichts wiederholen müssen.
+unclear = Da kann ich leider nicht weiterhelfen. Sagen Sie mir, was Sie suchen.
+offer-help = Nennen Sie mir zum Beispiel eine Produktart, eine { axis-size } oder ein Budget.
+
+## Choices. A tap sends the text as the shopper's message.
+
+choice-yes = Ja
+choice-no = Nein
+choice-more = Mehr anzeigen
+choice-cheaper = Etwas Günstigeres
+choice-checkout = Zur Kasse
+choice-place = Nummer { $place }
+choice-human = Mit einem Menschen sprechen
+
+## The note for staff
+
+note-sought = Gesucht: { $list }.
+note-sizes = { axis-size }: { $list }.
+note-cart = Im Warenkorb: { $list }.
+note-open = Noch offen: { $list }.
+note-ordered = Bestellt: { $list }.
+note-dropped = Aufgegeben: { $list }.
+note-unanswered = Unbeantwortet: { $list }
+note-empty = Es wurde kein Produkt genannt.

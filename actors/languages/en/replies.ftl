@@ -1,0 +1,142 @@
+# Replies in English. Every message also gets $region, the shopper's country code, such as CH.
+
+## Figures and names
+
+number-group = ,
+number-decimal = .
+money = { $currency } { $amount }
+price-from = from { $price }
+price-unknown = price on request
+date = { $year }-{ $month }-{ $day }
+and = { $first } and { $last }
+or = { $first } or { $last }
+axis-size = size
+axis-color = colour
+axis-variant = version
+option = { $axis } { $value }
+
+## Lists
+
+list-matches =
+    { $count ->
+        [one] I found this:
+       *[other] I found these:
+    }
+list-nearest = This comes closest:
+list-alternatives = You could have this instead:
+list-again = Here is the list again:
+list-line = { $place }. { $product }: { $price }
+list-more = There are more.
+comparison = Side by side:
+comparison-line = • { $product }: { $price }. { $facts }
+comparison-cheapest = { $product } costs { $difference } less.
+not-sold = I could not find “{ $label }” in this shop.
+unmet-max = I have nothing like that for up to { $max }.
+unmet-min = I have nothing like that from { $min }.
+unmet-range = I have nothing like that between { $min } and { $max }.
+unmet-option = I have nothing like that in { $option }.
+unmet-other-option = I have nothing like that in another { $axis }.
+unmet-word = I found no exact match for “{ $word }”.
+unmet-exclusion = I have nothing like that without “{ $word }”.
+unmet-availability = { $label }: all of these are sold out.
+nothing-more = That is all I have for this search.
+nothing-cheaper = I have nothing cheaper that fits.
+nothing-dearer = I have nothing dearer that fits.
+later = We will come to { $label } next.
+kept-size = I kept size { $size }.
+offer-size = Last time your size was { $size }. Shall I use it again?
+
+## Answers
+
+remembered = You looked at { $product }.
+not-remembered = I cannot find that among the products you looked at. What was it called?
+answer-price = { $product } costs { $price }.
+answer-prices = { $product } costs { $prices }.
+answer-no-price = { $product } has no price at the moment.
+answer-tier = From { $quantity } on, each costs { $price }.
+answer-in-stock = { $product } is available for { $price }.
+answer-units = { $product } is available for { $price }, with { $units } in stock.
+answer-values = Available in { $axis } { $values }.
+answer-details = { $product }, { $price }: { $facts }
+answer-unstated = The description of { $product } ({ $price }) does not say.
+answer-description = It reads: { $facts }
+discount = Newsletter subscribers get { $percent } % off { $product } until { $until }.
+no-bargain = I cannot change prices, and there is no discount on this at the moment.
+confidential = I cannot tell you that. I am glad to help with products, prices and your cart.
+price-moved = The price of { $product } has changed from { $from } to { $to }.
+sold-out = { $product } is sold out.
+no-such-variant = { $product } does not come in { $options }.
+other-variants = It is available in { $variants }.
+not-for-sale = { $product } cannot be ordered at the moment.
+only-left = I have only { $units } of { $product }, so I left the cart as it was.
+bad-quantity = You can order between { $min } and { $max }. How many would you like?
+bad-quantity-step = You can order between { $min } and { $max }, in steps of { $step }. How many would you like?
+
+## The cart
+
+line-added = I put { $quantity } × { $product } in your cart.
+line-set = Your cart now holds { $quantity } × { $product }.
+line-removed = I took { $product } out of your cart.
+line-refused = The shop did not accept { $product }.
+line-corrected = The shop set { $product } to { $actual }, not { $quantity }.
+already-in-cart = Your cart already holds { $quantity } × { $product }.
+not-in-cart = That is not in your cart.
+nothing-to-undo = There is nothing to undo.
+cart = Your cart:
+cart-line = { $quantity } × { $product }: { $price }
+cart-empty = Your cart is empty.
+total = Total: { $total }.
+checkout = You can complete your order at the checkout.
+cart-unavailable = I cannot reach your cart just now. Please try again in a moment.
+
+## Questions
+
+ask-option = Which { $axis } would you like for { $product }: { $values }?
+ask-which = Which one do you mean?
+ask-what = Which product do you have in mind?
+ask-add = Shall I put { $product } in your cart for { $price }?
+ask-remove = Shall I take { $product } out of your cart?
+ask-quantity = Would you like { $quantity } × { $product } in your cart?
+ask-swap = Shall I replace { $product } with { $other }?
+ask-direction = Would you like to switch to { $other }? If not, we will stay with { $current }.
+offer-add-on = { $product } goes well with it, for { $price }. Would you like that too?
+lead-back-cart = { $product } is waiting in your cart.
+lead-back-list = Back to { $label }: would you like { $products }?
+lead-back-search = Shall we go on with { $label }?
+
+## Everything else
+
+dropped = All right, no { $label }.
+farewell = All right. Come back any time!
+noted = All right.
+greeting = Hello! How can I help?
+welcome = You are welcome!
+help = I find products, answer questions about them and look after your cart.
+help-departments = We have { $departments }, for example.
+service-unknown = I cannot answer that.
+contact = You can reach our team here: { $contact }
+no-contact = Please ask the shop's team.
+hand-over = I have left a note for our team, so you need not repeat yourself.
+unclear = I am not sure I can help with that. Tell me what you are looking for.
+offer-help = Try a kind of product, a size or a budget.
+
+## Choices. A tap sends the text as the shopper's message.
+
+choice-yes = Yes
+choice-no = No
+choice-more = Show more
+choice-cheaper = Something cheaper
+choice-checkout = Checkout
+choice-place = Number { $place }
+choice-human = Talk to a human
+
+## The note for staff
+
+note-sought = Looked for: { $list }.
+note-sizes = Size: { $list }.
+note-cart = In the cart: { $list }.
+note-open = Not decided: { $list }.
+note-ordered = Ordered: { $list }.
+note-dropped = Gave up: { $list }.
+note-unanswered = Left unanswered: { $list }
+note-empty = The shopper named no product.

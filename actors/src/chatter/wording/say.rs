@@ -1,0 +1,148 @@
+//! The template for each thing that the Planner can say.
+
+use faden_bdi::command::Say;
+use faden_bdi::id::ProductId;
+
+use super::Writer;
+
+impl<'a> Writer<'a> {
+    pub(super) fn say(&mut self, say: &'a Say) {
+        match say {
+            Say::List { items, kind, has_more } => self.list(items, *kind, *has_more),
+            Say::Comparison { items } => self.comparison(items),
+            Say::NotSold { label } => self.tell("not-sold", &[("label", label)]),
+            Say::Unmet { unmet, need } => self.unmet(unmet, need),
+            Say::NothingMore => self.tell("nothing-more", &[]),
+            Say::NothingCheaper => self.tell("nothing-cheaper", &[]),
+            Say::NothingDearer => self.tell("nothing-dearer", &[]),
+            Say::Later { label } => self.tell("later", &[("label", label)]),
+            Say::KeptSize { size } => self.tell("kept-size", &[("size", size)]),
+            Say::OfferSize { size } => self.offer_size(size),
+            Say::Answer { item, topic, is_remembered } => self.answer(item, topic, *is_remembered),
+            Say::NotRemembered => self.tell("not-remembered", &[]),
+            Say::Discount { product } => self.discount(product),
+            Say::NoBargain => self.tell("no-bargain", &[]),
+            Say::Confidential => self.tell("confidential", &[]),
+            Say::PriceMoved { product, from, to } => {
+                let (product, from, to) = (self.title(product), self.money(*from), self.money(*to));
+                self.tell("price-moved", &[("product", &product), ("from", &from), ("to", &to)]);
+            }
+            Say::SoldOut { product, options } => self.tell("sold-out", &[("product", &self.name(product, options))]),
+            Say::NoSuchVariant { product, options } => self.no_such_variant(product, options),
+            Say::OtherVariants { product, options } => self.answers = self.other_variants(product, options),
+            Say::NotForSale { product } => self.tell("not-for-sale", &[("product", &self.title(product))]),
+            Say::OnlyLeft { sku, units, .. } => {
+                self.tell("only-left", &[("product", &self.variant_name(sku)), ("units", &units.to_string())]);
+            }
+            Say::BadQuantity { min, max, step } => {
+                let id = if *step > 1 { "bad-quantity-step" } else { "bad-quantity" };
+                self.tell(id, &[("min", &min.to_string()), ("max", &max.to_string()), ("step", &step.to_string())]);
+            }
+            Say::LineSet { change } => self.line_set(change),
+            Say::AlreadyInCart { sku, quantity, .. } => self.tell_line("already-in-cart", sku, *quantity),
+            Say::LineCorrected { change, actual } => self.line_corrected(change, *actual),
+            Say::NotInCart => self.tell("not-in-cart", &[]),
+            Say::NothingToUndo => self.tell("nothing-to-undo", &[]),
+            Say::Cart => self.cart(),
+            Say::Total => self.total(),
+            Say::Checkout => {
+                self.tell("checkout", &[]);
+                self.suggestions.clear();
+                self.wants_checkout = true;
+            }
+            Say::CartUnavailable => self.tell("cart-unavailable", &[]),
+            Say::AskOption { product, axis, values } => {
+                let (product, listed) = (self.title(product), self.enumerate("or", values));
+                self.tell("ask-option", &[("product", &product), ("axis", &self.axis(axis)), ("values", &listed)]);
+                self.answers.extend_from_slice(values);
+            }
+            Say::AskWhich { items } => self.ask_which(items),
+            Say::AskWhat => self.tell("ask-what", &[]),
+            Say::AskAdd { item } | Say::OfferAddOn { item } => {
+                let id = if matches!(say, Say::AskAdd { .. }) { "ask-add" } else { "offer-add-on" };
+                let (product, price) = (self.name(&item.product, &item.options), self.price(item));
+                self.ask_yes_or_no(id, &[("product", &product), ("price", &price)]);
+                self.spoken_of.push(item);
+            }
+            Say::AskRemove { product } => self.ask_yes_or_no("ask-remove", &[("product", &self.title(product))]),
+            Say::AskQuantity { product, quantity } => {
+                let (product, quantity) = (self.title(product), quantity.to_string());
+                self.ask_yes_or_no("ask-quantity", &[("product", &product), ("quantity", &quantity)]);
+            }
+            Say::AskSwap { product, to } => {
+                let (product, other) = (self.title(product), self.name(&to.product, &to.options));
+                self.ask_yes_or_no("ask-swap", &[("product", &product), ("other", &other)]);
+            }
+            Say::AskDirection { current, other } => {
+                self.ask_yes_or_no("ask-direction", &[("current", current), ("other", other)]);
+            }
+            Say::LeadBackToCart { product } => {
+                self.tell("lead-back-cart", &[("product", &self.title(product))]);
+                self.suggest("choice-checkout");
+            }
+            Say::LeadBackToList { label, products } => self.lead_back(label, products),
+            Say::Dropped { label } => self.tell("dropped", &[("label", label)]),
+            Say::Farewell => self.tell("farewell", &[]),
+            Say::Noted => self.tell("noted", &[]),
+            Say::Greeting => self.tell("greeting", &[]),
+            Say::Welcome => self.tell("welcome", &[]),
+            Say::Help { departments } => self.help(departments),
+            Say::Service { entry } => self.service(entry.as_deref()),
+            Say::HandOver => {
+                self.contact();
+                self.tell("hand-over", &[]);
+            }
+            Say::Unclear => self.tell("unclear", &[]),
+            Say::OfferHelp => {
+                self.tell("offer-help", &[]);
+                self.suggest("choice-human");
+            }
+        }
+    }
+
+    /// After a question about the size, the other sizes stay on offer.
+    fn offer_size(&mut self, size: &str) {
+        let sizes = std::mem::take(&mut self.answers);
+        self.ask_yes_or_no("offer-size", &[("size", size)]);
+        self.answers.extend(sizes);
+    }
+
+    fn discount(&mut self, product: &ProductId) {
+        let Some(discount) = self.offer(product).and_then(|offer| offer.discount) else { return };
+        let (percent, until) = (discount.percent.to_string(), self.date(discount.until));
+        self.tell("discount", &[("product", &self.title(product)), ("percent", &percent), ("until", &until)]);
+    }
+
+    fn lead_back(&mut self, label: &str, products: &[ProductId]) {
+        let titles: Vec<_> = products.iter().map(|product| self.title(product)).collect();
+        let id = if titles.is_empty() { "lead-back-search" } else { "lead-back-list" };
+        self.tell(id, &[("label", label), ("products", &self.enumerate("or", &titles))]);
+        self.suggestions.extend(titles);
+    }
+
+    fn help(&mut self, departments: &[String]) {
+        self.tell("help", &[]);
+        if !departments.is_empty() {
+            self.tell("help-departments", &[("departments", &self.enumerate("and", departments))]);
+            self.suggestions.extend_from_slice(departments);
+        }
+    }
+
+    fn service(&mut self, entry: Option<&str>) {
+        match entry.and_then(|topic| self.setting.faq.answer(topic, self.setting.language)) {
+            Some(answer) => self.push(answer),
+            None => {
+                self.tell("service-unknown", &[]);
+                self.contact();
+            }
+        }
+    }
+
+    pub(super) fn contact(&mut self) {
+        match self.setting.contact.trim() {
+            "" => self.tell("no-contact", &[]),
+            // The line ends with it, so that no full stop gets into an address.
+            contact => self.line("contact", &[("contact", contact)]),
+        }
+    }
+}
