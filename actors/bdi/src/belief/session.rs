@@ -115,7 +115,7 @@ impl SessionBeliefs {
                 self.summary = Some(Belief::from_percept(summary.clone(), percept, now));
                 Verdict::Adopted(Why::Outcome)
             }
-            SessionNews::Due => Verdict::Unchanged(Why::NoClaim),
+            SessionNews::Due | SessionNews::EndedByHand { .. } => Verdict::Unchanged(Why::NoClaim),
         }
     }
 

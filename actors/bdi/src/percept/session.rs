@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::act::Act;
 use crate::belief::session::{Cart, Summary};
 use crate::command::LineChange;
-use crate::id::{Category, ProductId, Sku};
+use crate::id::{Category, IntentionId, ProductId, Sku};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -34,6 +34,10 @@ pub enum SessionNews {
         summary: Summary,
     },
     Due,
+    /// The merchant has ended this purchase.
+    EndedByHand {
+        intention: IntentionId,
+    },
 }
 
 impl SessionNews {
@@ -44,7 +48,7 @@ impl SessionNews {
             Self::Found { findings } => findings.products.clone(),
             Self::CartWritten { asked, .. } => asked.iter().map(|change| change.product.clone()).collect(),
             Self::Viewed { product } => vec![product.clone()],
-            Self::Ordered { .. } | Self::Summarized { .. } | Self::Due => Vec::new(),
+            Self::Ordered { .. } | Self::Summarized { .. } | Self::Due | Self::EndedByHand { .. } => Vec::new(),
         }
     }
 }

@@ -52,6 +52,9 @@ pub struct Card {
     pub title: String,
     pub price: Option<Decimal>,
     pub currency: Option<Currency>,
+    /// Another variant that fits costs more.
+    #[serde(default)]
+    pub is_from_price: bool,
     /// The options that the price is for.
     #[serde(default, skip_serializing_if = "Options::is_empty")]
     pub options: Options,
@@ -100,6 +103,7 @@ impl Card {
             title: style::title(offer, language).to_owned(),
             price: showing.price.map(Money::rounded),
             currency: showing.price.map(|price| price.currency),
+            is_from_price: style::has_dearer(offer, showing),
             options: showing.options.clone(),
             available: showing.is_buyable,
             link: offer.listing.link.clone(),

@@ -18,6 +18,11 @@ pub(super) fn title<'a>(offer: &'a Offer, language: &Language) -> &'a str {
     translated.filter(|title| !title.is_empty()).unwrap_or(&offer.title)
 }
 
+pub(super) fn has_dearer(offer: &Offer, showing: &Showing) -> bool {
+    let mut prices = offer.buyable(&showing.options).filter_map(|variant| variant.price.zip(showing.price));
+    prices.any(|(other, shown)| other.amount > shown.amount)
+}
+
 impl<'a> Writer<'a> {
     fn args<'v>(&'v self, args: &[(&'v str, &'v str)]) -> FluentArgs<'v> {
         let mut filled = FluentArgs::with_capacity(args.len() + 1);
@@ -89,8 +94,7 @@ impl<'a> Writer<'a> {
     /// With "from" where another variant that fits costs more.
     pub(super) fn price(&self, showing: &Showing) -> String {
         let Some(price) = showing.price else { return self.fill("price-unknown", &[]) };
-        let mut fitting = self.offer(&showing.product).into_iter().flat_map(|offer| offer.buyable(&showing.options));
-        match fitting.any(|variant| variant.price.is_some_and(|other| other.amount > price.amount)) {
+        match self.offer(&showing.product).is_some_and(|offer| has_dearer(offer, showing)) {
             true => self.fill("price-from", &[("price", &self.money(price))]),
             false => self.money(price),
         }

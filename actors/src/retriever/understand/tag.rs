@@ -191,7 +191,7 @@ impl<'a> Tagger<'a, '_> {
         let reach = tokens.iter().take(MAX_VALUE_WORDS).take_while(|token| token.is_text()).count();
         let mut lengths = (known.map_or(1, |(length, _)| length + 1)..=reach).rev();
         let value = lengths
-            .find_map(|length| Some((length, self.values(&tokens[..length])).filter(|(_, values)| !values.is_empty())));
+            .find_map(|length| Some((length, self.values(&tokens[..length]))).filter(|(_, values)| !values.is_empty()));
         if let Some((length, values)) = value {
             return (length, Tag { values, ..self.word(&tokens[..length]) });
         }

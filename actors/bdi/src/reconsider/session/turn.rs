@@ -7,7 +7,7 @@ use crate::act::{Act, Item};
 use crate::command::{Say, SessionCommand, Showing};
 use crate::desire::{Desire, Ranking, Situation, rank};
 use crate::id::ProductId;
-use crate::intention::Shift;
+use crate::intention::{Reason, Shift, Status};
 use crate::need::Options;
 use crate::percept::{Findings, SessionNews};
 use crate::shelf::Offer;
@@ -28,8 +28,10 @@ impl<'a> Deliberation<'a> {
     }
 
     pub(super) fn run(mut self, news: &SessionNews) -> Decision {
-        if let SessionNews::Ordered { lines } = news {
-            self.achieve(lines);
+        match news {
+            SessionNews::Ordered { lines } => self.achieve(lines),
+            SessionNews::EndedByHand { intention } => self.turn(intention, Status::Abandoned, Reason::EndedByHand),
+            _ => {}
         }
         self.expire();
         let is_in_turn = self.take_in(news);
