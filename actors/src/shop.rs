@@ -133,7 +133,7 @@ pub trait Shop: Send + Sync {
     /// Returns the cart as read back.
     async fn set_line(&self, shopper: &Shopper, line: &LineTarget) -> Result<Cart, ShopError>;
 
-    /// Tells the shop of an order that a feed reported, so that a cart of faden's own can be emptied.
+    /// Tells a shop whose carts faden keeps what an order has left of these lines.
     async fn after_order(&self, session: &SessionId, lines: &[(Sku, u32)]) -> Result<(), ShopError>;
 
     /// Repeating it makes no second promotion. Returns what it found on reading the promotion back.
@@ -141,4 +141,11 @@ pub trait Shop: Send + Sync {
 
     /// Succeeds also where the promotion was never created.
     async fn end_promotion(&self, intention: &IntentionId) -> Result<(), ShopError>;
+}
+
+impl ShopError {
+    /// Itself, unless it may be no more than one shopper's bad token or language.
+    pub(crate) fn as_outage(&self) -> Option<&Self> {
+        (!matches!(self, Self::Refused(_))).then_some(self)
+    }
 }

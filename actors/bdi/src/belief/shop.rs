@@ -79,7 +79,7 @@ impl ShopBeliefs {
                 return Revision { verdict, product: None, changes: Vec::new() };
             }
             ShopNews::Ruling { product, .. } => (Verdict::Unchanged(Why::NoClaim), product),
-            ShopNews::Done { product, command } => (self.note_outcome(command, percept, now), product),
+            ShopNews::Done { command, .. } => (self.note_outcome(command, percept, now), command.product()),
             ShopNews::Due { product } => (self.forget_outdated(product, now, policy), product),
         };
         Revision { verdict, product: Some(product.clone()), changes: Vec::new() }

@@ -14,6 +14,9 @@ use super::{Document, Field};
 use crate::language::token::words;
 use crate::language::{Language, Languages, Thesaurus};
 
+/// An option's name and one of its values.
+type NamedValue = (Arc<str>, Arc<str>);
+
 /// Bounds the work for a short part that very many words contain.
 const MAX_SCANNED_STEMS: usize = 200;
 const MAX_MEASURES: usize = 300;
@@ -38,7 +41,7 @@ pub struct Vocabulary {
     /// Each axis and value, with the number of products that have it.
     options: HashMap<(Arc<str>, Arc<str>), u32>,
     /// By the stems of a value, and of each word in it.
-    options_by_key: HashMap<String, BTreeSet<(Arc<str>, Arc<str>)>>,
+    options_by_key: HashMap<String, BTreeSet<NamedValue>>,
 }
 
 impl Vocabulary {

@@ -198,7 +198,7 @@ fn belongs_to(segment: &Clause, last: &Clause) -> bool {
         && (segment.has(Cue::And) || segment.mentions.is_empty())
         && segment.any(&[Cue::Take, Cue::Put, Cue::Remove, Cue::Compare, Cue::Want]);
     let is_second_asked = segment.has(Cue::And) && last.has(Cue::Compare) && !segment.is_question;
-    let is_bare = !segment.has_predicate() && !(last.is_denied && segment.mentions.iter().any(Mention::has_head));
+    let is_bare = !(segment.has_predicate() || last.is_denied && segment.mentions.iter().any(Mention::has_head));
     is_relative || brings_verb || is_second_asked || is_bare
 }
 

@@ -79,8 +79,8 @@ impl<'a> Reader<'a> {
         for concept in wording.describing.iter().chain(&self.matcher.concepts(&bound.with)) {
             referent.unexplained += usize::from(!narrow(&mut pool, |product| self.matches(concept, product)));
         }
-        wording.optional.iter().for_each(|concept| drop(narrow(&mut pool, |product| self.matches(concept, product))));
-        wording.excluded.iter().for_each(|concept| drop(narrow(&mut pool, |product| !self.matches(concept, product))));
+        wording.optional.iter().for_each(|concept| _ = narrow(&mut pool, |product| self.matches(concept, product)));
+        wording.excluded.iter().for_each(|concept| _ = narrow(&mut pool, |product| !self.matches(concept, product)));
         narrow(&mut pool, |product| self.has_variant(product, &bound.options, scope));
         self.narrow_by_price(&mut pool, mention, &bound.options, &mut referent);
         self.narrow_by_title(&mut pool, mention, &mut referent);

@@ -1,0 +1,97 @@
+//! The writes that a batch of steps leads to: state, each product's history, each intention's trail.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use faden_bdi::belief::Verdict;
+use faden_bdi::belief::product::Product;
+use faden_bdi::belief::shop::ShopBeliefs;
+use faden_bdi::id::ProductId;
+use faden_bdi::percept::ShopNews;
+use itertools::{Either, Itertools};
+use serde::Serialize;
+
+use super::writer::Change;
+use crate::store::history::Mark;
+use crate::store::journal::ShopStep;
+use crate::store::record::encode;
+use crate::store::{Bytes, Write, keys};
+
+#[derive(Default)]
+pub(super) struct Archive {
+    retention: Duration,
+    products: BTreeSet<ProductId>,
+    stances: BTreeSet<ProductId>,
+    marks: BTreeMap<ProductId, Vec<(Bytes, i64)>>,
+    writes: Vec<Write>,
+}
+
+impl Archive {
+    pub fn new(retention: Duration) -> Self {
+        Self { retention, ..Self::default() }
+    }
+
+    pub fn add(&mut self, step: &ShopStep, before: &ShopBeliefs, after: &ShopBeliefs) {
+        if let Some(id) = &step.revision.product {
+            let [old, new] = [before, after].map(|beliefs| beliefs.product(id.as_str()).map(AsRef::as_ref));
+            if !matches!(step.revision.verdict, Verdict::Rejected(_)) {
+                self.products.insert(id.clone());
+            }
+            if let Some(mark) = Mark::of(step, old, new) {
+                self.marks.entry(id.clone()).or_default().push((encode(&mark), step.now.timestamp_millis()));
+            }
+            if let (Some(old), ShopNews::Listed { .. } | ShopNews::Delisted { .. }) = (old, &step.percept.content) {
+                self.note_delistings(old, new);
+            }
+        }
+        self.stances.extend(step.decision.changed.iter().cloned());
+        self.add_to_trails(step);
+    }
+
+    fn note_delistings(&mut self, old: &Product, new: Option<&Product>) {
+        let skus = old.variants().iter().map(|variant| variant.sku().as_str());
+        for key in skus.filter(|sku| new.is_none_or(|new| new.variant(sku).is_none())).map(keys::former) {
+            self.writes.extend([Write::set(&key, keys::RECORD, encode(old.id())), Write::expire(&key, self.retention)]);
+        }
+        self.writes.extend(new.is_none().then(|| Write::expire(&keys::history(old.id()), self.retention)));
+    }
+
+    fn add_to_trails(&mut self, step: &ShopStep) {
+        let done = match &step.percept.content {
+            ShopNews::Done { command, .. } => Some(command.intention()),
+            _ => None,
+        };
+        for id in step.decision.shifts.iter().map(|shift| &shift.intention).chain(done).unique() {
+            self.writes.push(Write::set(&keys::intention(id), &step.number.to_string(), encode(step)));
+        }
+        for ended in &step.decision.ended {
+            let key = keys::intention(ended.id());
+            self.writes.push(Write::set(&key, keys::RECORD, encode(ended)));
+            self.writes.push(Write::expire(&key, self.retention));
+            self.writes.push(Write::mark(keys::ENDED, ended.id().as_str(), step.now));
+        }
+    }
+
+    pub fn close(self, change: &mut Change) {
+        let Change { world, touched, writes, .. } = change;
+        save(keys::BELIEFS, &self.products, |id| world.beliefs.product(id.as_str()), writes);
+        save(keys::STANCES, &self.stances, |id| world.strategy.stance(id), writes);
+        writes.extend(self.marks.into_iter().map(|(id, members)| Write::Mark { key: keys::history(&id), members }));
+        writes.extend(self.writes);
+        touched.extend(self.products.into_iter().chain(self.stances));
+    }
+}
+
+fn save<T: Serialize>(
+    key: &str,
+    ids: &BTreeSet<ProductId>,
+    record: impl Fn(&ProductId) -> Option<T>,
+    writes: &mut Vec<Write>,
+) {
+    let (fields, gone): (Vec<_>, Vec<_>) = ids.iter().partition_map(|id| match record(id) {
+        Some(record) => Either::Left((id.to_string(), encode(&record))),
+        None => Either::Right(id.to_string()),
+    });
+    writes.extend((!fields.is_empty()).then(|| Write::Set { key: key.to_owned(), fields }));
+    writes.extend((!gone.is_empty()).then(|| Write::Unset { key: key.to_owned(), fields: gone }));
+}

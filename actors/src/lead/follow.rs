@@ -1,0 +1,142 @@
+//! Bringing this replica's world and search index up to what the store holds.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use faden_bdi::belief::product::Product;
+use faden_bdi::id::ProductId;
+use itertools::Itertools;
+use serde::de::DeserializeOwned;
+
+use crate::store::journal::TOUCHED;
+use crate::store::record::{decode, decode_some};
+use crate::store::{EntryId, Take, keys};
+use crate::world::{Head, World};
+use crate::{Agent, Error};
+
+const ENTRIES_A_READ: usize = 32;
+const RECORDS_A_READ: usize = 500;
+
+/// The records may be newer than `head`. The entries after it name them, so they are read again in time.
+pub(super) async fn catch_up(agent: &Agent, head: Head) -> Result<(), Error> {
+    let known = agent.world();
+    if known.head == head {
+        return Ok(());
+    }
+    let (mut world, touched) = match touched_since(agent, known.head.journal, head.journal).await? {
+        Some(touched) => (load_some(agent, World::clone(&known), &touched).await?, touched),
+        None => {
+            let world = load_all(agent).await?;
+            let all =
+                known.beliefs.products().chain(world.beliefs.products()).map(|product| product.id().clone()).collect();
+            (world, all)
+        }
+    };
+    world.beliefs = world.beliefs.with_pause(head.is_paused);
+    world.head = head;
+    publish(agent, world, &touched).await;
+    Ok(())
+}
+
+/// `None` where the journal does not lead from `known` to `latest`: at the start, or after a trim or a restore.
+async fn touched_since(
+    agent: &Agent,
+    mut known: EntryId,
+    latest: EntryId,
+) -> Result<Option<BTreeSet<ProductId>>, Error> {
+    let mut touched = BTreeSet::new();
+    while known != latest {
+        let entries = agent.store().entries(keys::JOURNAL, known..=latest, Take::First(ENTRIES_A_READ)).await?;
+        let Some((_, later)) = entries.split_first().filter(|(first, later)| first.id == known && !later.is_empty())
+        else {
+            return Ok(None);
+        };
+        for entry in later {
+            touched.extend(decode_some::<Vec<ProductId>>(entry.field(TOUCHED))?.unwrap_or_default());
+            known = entry.id;
+        }
+    }
+    Ok(Some(touched))
+}
+
+async fn load_some(agent: &Agent, mut world: World, ids: &BTreeSet<ProductId>) -> Result<World, Error> {
+    for ids in ids.iter().collect_vec().chunks(RECORDS_A_READ) {
+        world.beliefs = world.beliefs.restored(records(agent, keys::BELIEFS, ids).await?);
+        world.strategy = world.strategy.restored(records(agent, keys::STANCES, ids).await?);
+    }
+    Ok(world)
+}
+
+async fn records<T: DeserializeOwned>(
+    agent: &Agent,
+    key: &str,
+    ids: &[&ProductId],
+) -> Result<Vec<(ProductId, Option<T>)>, Error> {
+    let found = agent.store().fields(&ids.iter().map(|id| (key, id.as_str())).collect_vec()).await?;
+    ids.iter().zip(found).map(|(id, record)| Ok(((*id).clone(), decode_some(record)?))).collect()
+}
+
+async fn load_all(agent: &Agent) -> Result<World, Error> {
+    let World { beliefs, strategy, head } = World::default();
+    Ok(World {
+        beliefs: fold_hash(agent, keys::BELIEFS, beliefs, |beliefs, part| beliefs.restored(part)).await?,
+        strategy: fold_hash(agent, keys::STANCES, strategy, |strategy, part| strategy.restored(part)).await?,
+        head,
+    })
+}
+
+async fn fold_hash<S, T: DeserializeOwned>(
+    agent: &Agent,
+    key: &str,
+    mut state: S,
+    add: impl Fn(S, Vec<(ProductId, Option<T>)>) -> S,
+) -> Result<S, Error> {
+    let mut cursor = 0;
+    loop {
+        let (fields, next) = agent.store().scan(key, cursor).await?;
+        let part = fields.into_iter().map(|(id, record)| decode(&record).map(|record| (id.into(), Some(record))));
+        state = add(state, part.try_collect()?);
+        if next == 0 {
+            return Ok(state);
+        }
+        cursor = next;
+    }
+}
+
+/// Makes `world` the one that turns see, and returns once a search finds what it lists.
+pub(super) async fn publish(agent: &Agent, world: World, touched: &BTreeSet<ProductId>) {
+    let mut unindexed = agent.unindexed.lock().await;
+    let (known, world) = (agent.world(), Arc::new(world));
+    let is_relisted = |id: &&ProductId| match (known.beliefs.product(id.as_str()), world.beliefs.product(id.as_str())) {
+        (Some(old), Some(new)) => !is_listed_alike(old, new),
+        (old, new) => old.is_some() != new.is_some(),
+    };
+    unindexed.extend(touched.iter().filter(is_relisted).cloned());
+    agent.world.send_replace(world.clone());
+    if unindexed.is_empty() {
+        return;
+    }
+    let (changed, gone): (Vec<_>, Vec<_>) = unindexed
+        .iter()
+        .map(|id| world.beliefs.product(id.as_str()).cloned().ok_or_else(|| id.clone()))
+        .partition_result();
+    let index = agent.parts.index.clone();
+    let update = tokio::task::spawn_blocking(move || index.update(&changed, &gone).map_err(|error| error.to_string()));
+    let updated = update.await.unwrap_or_else(|panic| Err(panic.to_string()));
+    if agent
+        .retriever
+        .ledger
+        .note("index", updated.map_err(|cause| format!("the search index is behind: {cause}")))
+        .is_ok()
+    {
+        unindexed.clear();
+    }
+}
+
+fn is_listed_alike(old: &Product, new: &Product) -> bool {
+    let mut variants = old.variants().iter().zip(new.variants());
+    (Arc::ptr_eq(old.listing(), new.listing()) || old.listing() == new.listing())
+        && old.variants().len() == new.variants().len()
+        && variants
+            .all(|(old, new)| old.sku() == new.sku() && old.gtin() == new.gtin() && old.options() == new.options())
+}

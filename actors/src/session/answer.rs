@@ -1,0 +1,96 @@
+//! What a shopper gets back.
+
+use faden_bdi::belief::session::Cart;
+use faden_bdi::id::Sku;
+use faden_bdi::money::{Currency, Money};
+use faden_bdi::need::Options;
+use faden_bdi::percept::SessionNews;
+use faden_bdi::shelf::Shelf;
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+
+use crate::chatter::wording::Reply;
+use crate::store::journal::SessionEntry;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Answer {
+    #[serde(flatten)]
+    pub reply: Reply,
+    #[serde(flatten)]
+    pub cart: CartView,
+    /// How often a logout has wiped the conversation. A client that sees it change clears what it shows.
+    pub epoch: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CartView {
+    pub cart: Vec<CartItem>,
+    pub total: Option<Decimal>,
+    pub currency: Option<Currency>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CartItem {
+    pub sku: Sku,
+    pub quantity: u32,
+    pub title: Option<String>,
+    pub options: Options,
+    /// Of one unit.
+    pub price: Option<Decimal>,
+}
+
+/// Where a conversation stands, for a page that has just loaded.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Resumed {
+    #[serde(flatten)]
+    pub cart: CartView,
+    pub epoch: u32,
+    pub transcript: Vec<Exchange>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Exchange {
+    pub text: String,
+    pub answer: Answer,
+}
+
+impl CartView {
+    pub(super) fn of(cart: &Cart, shelf: &Shelf) -> Self {
+        let mut sums = Vec::new();
+        let mut items = Vec::new();
+        for line in &cart.lines {
+            let offered = shelf.variant(&line.sku);
+            let price = line.price.or(offered.and_then(|(_, variant)| variant.price));
+            sums.push(price.map(|price| price.times(line.quantity)));
+            items.push(CartItem {
+                sku: line.sku.clone(),
+                quantity: line.quantity,
+                title: offered.map(|(offer, _)| offer.title.clone()),
+                options: offered.map(|(_, variant)| Options::clone(&variant.options)).unwrap_or_default(),
+                price: price.map(Money::rounded),
+            });
+        }
+        let add = |sum: Option<Money>, line: Option<Money>| {
+            let (sum, line) = sum.zip(line).filter(|(sum, line)| sum.currency == line.currency)?;
+            Some(Money::new(sum.amount.saturating_add(line.amount), sum.currency))
+        };
+        let total = cart.total.or(sums.into_iter().reduce(add).flatten());
+        Self { cart: items, total: total.map(Money::rounded), currency: total.map(|total| total.currency) }
+    }
+}
+
+impl Exchange {
+    /// The conversation in a session's journal.
+    pub fn all(journal: impl IntoIterator<Item = SessionEntry>) -> Vec<Self> {
+        let (mut exchanges, mut heard) = (Vec::new(), None);
+        for entry in journal {
+            for step in &entry.steps {
+                if let SessionNews::Message { text, .. } = &step.percept.content {
+                    heard = Some(text.clone());
+                }
+            }
+            exchanges.extend(entry.answer.and_then(|answer| Some(Self { text: heard.take()?, answer })));
+        }
+        exchanges
+    }
+}

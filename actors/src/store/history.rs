@@ -1,0 +1,155 @@
+//! Each product's figures over time. It answers "what was believed then" without the journal.
+
+use std::collections::BTreeMap;
+
+use faden_bdi::belief::product::Product;
+use faden_bdi::belief::{Belief, Verdict};
+use faden_bdi::id::{ProductId, Sku, Source};
+use faden_bdi::money::Money;
+use faden_bdi::percept::ShopNews;
+use faden_bdi::time::Time;
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+
+use super::journal::ShopStep;
+use super::record::decode;
+use super::{Store, Take, keys};
+use crate::Error;
+
+const PAGE: usize = 2000;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Figure {
+    Price(Sku),
+    Stock(Sku),
+    Cost(Sku),
+    /// A competitor's price for a variant or, without one, for the product.
+    Rival(String, Option<Sku>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Seen {
+    pub value: Decimal,
+    pub source: Source,
+    pub observed_at: Time,
+}
+
+/// What one step did to a product.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub step: u64,
+    pub at: Time,
+    /// What the step replaced. The present beliefs, walked back through these, give any earlier state.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub before: Vec<(Figure, Option<Seen>)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubted: Option<Doubted>,
+}
+
+/// A percept that τ held or rejected.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Doubted {
+    pub source: Source,
+    pub news: ShopNews,
+    pub verdict: Verdict,
+}
+
+pub type Figures = BTreeMap<Figure, Seen>;
+
+fn seen<T>(belief: &Belief<T>, value: Decimal) -> Seen {
+    Seen { value, source: belief.source().clone(), observed_at: belief.observed_at() }
+}
+
+fn each_figure(product: Option<&Product>) -> impl Iterator<Item = (Figure, Seen)> {
+    let money = |belief: &Belief<Money>| seen(belief, belief.value().rounded());
+    let own = product.into_iter().flat_map(Product::variants).flat_map(move |variant| {
+        let sku = || variant.sku().clone();
+        [
+            variant.price().map(|price| (Figure::Price(sku()), money(price))),
+            variant.stock().map(|stock| (Figure::Stock(sku()), seen(stock, (*stock.value()).into()))),
+            variant.cost().map(|cost| (Figure::Cost(sku()), money(cost))),
+        ]
+    });
+    let rivals = product.into_iter().flat_map(Product::rivals).map(move |rival| {
+        rival.price().map(|price| (Figure::Rival(rival.name().to_owned(), rival.sku().cloned()), money(price)))
+    });
+    own.chain(rivals).flatten()
+}
+
+pub fn figures(product: Option<&Product>) -> Figures {
+    each_figure(product).collect()
+}
+
+fn replaced(old: Option<&Product>, new: Option<&Product>) -> Vec<(Figure, Option<Seen>)> {
+    let (mut olds, mut news) = (each_figure(old), each_figure(new));
+    let mut before = Vec::new();
+    // Nearly always the same figures stand in the same order, and no map is needed.
+    loop {
+        match (olds.next(), news.next()) {
+            (None, None) => return before,
+            (Some(old), Some(new)) if old.0 == new.0 => before.extend((old.1 != new.1).then_some((old.0, Some(old.1)))),
+            (old, new) => {
+                let mut olds: Figures = old.into_iter().chain(olds).collect();
+                for (figure, seen) in new.into_iter().chain(news) {
+                    let known = olds.remove(&figure);
+                    before.extend((known.as_ref() != Some(&seen)).then_some((figure, known)));
+                }
+                before.extend(olds.into_iter().map(|(figure, seen)| (figure, Some(seen))));
+                return before;
+            }
+        }
+    }
+}
+
+impl Mark {
+    pub(crate) fn of(step: &ShopStep, old: Option<&Product>, new: Option<&Product>) -> Option<Self> {
+        let verdict = step.revision.verdict;
+        let doubted = matches!(verdict, Verdict::Held(_) | Verdict::Rejected(_)).then(|| Doubted {
+            source: step.percept.source.clone(),
+            news: step.percept.content.clone(),
+            verdict,
+        });
+        // Each variant knows when it was first listed, so a new product needs no mark.
+        let before = if old.is_some() { replaced(old, new) } else { Vec::new() };
+        (doubted.is_some() || !before.is_empty()).then_some(Self { step: step.number, at: step.now, before, doubted })
+    }
+}
+
+/// Calls `visit` with a product's marks after `since`, from the latest back.
+pub async fn walk_back(
+    store: &dyn Store,
+    product: &ProductId,
+    since: Time,
+    mut visit: impl FnMut(Mark) + Send,
+) -> Result<(), Error> {
+    let (key, from) = (keys::history(product), since.timestamp_millis());
+    let (mut until, mut limit) = (i64::MAX, PAGE);
+    loop {
+        let mut page = store.marks(&key, from..=until, Take::Last(limit)).await?;
+        let is_last = page.len() < limit;
+        if let Some(oldest) = page.last().map(|(_, score)| *score).filter(|_| !is_last) {
+            // The page may end inside a millisecond, whose marks must be sorted together.
+            page.retain(|(_, score)| *score > oldest);
+            (until, limit) = (oldest, if page.is_empty() { limit * 2 } else { PAGE });
+        }
+        let mut marks = page.iter().map(|(bytes, _)| decode(bytes)).collect::<Result<Vec<Mark>, _>>()?;
+        marks.sort_by_key(|mark| std::cmp::Reverse(mark.step));
+        marks.into_iter().filter(|mark| mark.at > since).for_each(&mut visit);
+        if is_last {
+            return Ok(());
+        }
+    }
+}
+
+impl Mark {
+    /// Takes `figures` back to before this step.
+    pub fn undo(&self, figures: &mut Figures) {
+        for (figure, seen) in &self.before {
+            match seen {
+                Some(seen) => figures.insert(figure.clone(), seen.clone()),
+                None => figures.remove(figure),
+            };
+        }
+    }
+}

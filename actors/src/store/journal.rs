@@ -1,0 +1,132 @@
+//! The journals. A step holds all that it read, so running it again needs nothing else.
+
+use std::sync::Arc;
+
+use faden_bdi::belief::Verdict;
+use faden_bdi::belief::product::Product;
+use faden_bdi::belief::session::SessionBeliefs;
+use faden_bdi::belief::shop::Revision;
+use faden_bdi::id::{ProductId, SessionId};
+use faden_bdi::percept::{Percept, SessionNews, ShopNews};
+use faden_bdi::policy::Policy;
+use faden_bdi::reconsider::session::{self, Agenda};
+use faden_bdi::reconsider::strategy::{self, Stance};
+use faden_bdi::shelf::Shelf;
+use faden_bdi::time::Time;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::record::decode_some;
+use super::{Entry, EntryId, Store, Take, keys};
+use crate::Error;
+use crate::session::Answer;
+
+/// The field of a log entry that holds its record.
+pub const RECORD: &str = "record";
+/// The field of a shop entry that tells other replicas which products to load again.
+pub const TOUCHED: &str = "touched";
+
+/// What one commit of the shop's writer added.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ShopEntry {
+    Steps(Vec<ShopStep>),
+    /// A replica has taken the lease, and decides under these settings from here on.
+    Lead {
+        epoch: u64,
+        policy: Box<Policy>,
+    },
+    /// The journal is only ever trimmed to the first part of a complete snapshot.
+    Snapshot(SnapshotPart),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShopStep {
+    pub number: u64,
+    pub now: Time,
+    /// The `id` of the CloudEvent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<String>,
+    pub percept: Percept<ShopNews>,
+    /// A step that was rejected as a duplicate reached neither τ nor ρ.
+    pub revision: Revision,
+    pub decision: strategy::Decision,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SnapshotPart {
+    pub part: usize,
+    pub parts: usize,
+    pub is_paused: bool,
+    pub products: Vec<Arc<Product>>,
+    pub stances: Vec<(ProductId, Stance)>,
+}
+
+/// A session's beliefs and intentions.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mind {
+    pub beliefs: Arc<SessionBeliefs>,
+    pub agenda: Arc<Agenda>,
+}
+
+/// What one commit of a session added.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionEntry {
+    /// The state before these steps. The first entry has it, and then one in every few.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkpoint: Option<Mind>,
+    pub steps: Vec<SessionStep>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<Answer>,
+    /// A message that made an actor fail again and again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quarantined: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SessionStep {
+    pub now: Time,
+    pub percept: Arc<Percept<SessionNews>>,
+    pub verdict: Verdict,
+    pub shelf: Arc<Shelf>,
+    pub decision: session::Decision,
+}
+
+/// τ's verdict on a percept about a customer. No intention depends on it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CustomerEntry {
+    pub now: Time,
+    pub percept: Percept<SessionNews>,
+    pub verdict: Verdict,
+}
+
+/// Entries of the shop's journal from `from` on.
+pub async fn of_shop(store: &dyn Store, from: EntryId, take: Take) -> Result<Vec<(EntryId, ShopEntry)>, Error> {
+    records(store.entries(keys::JOURNAL, from..=EntryId::MAX, take).await?)
+}
+
+/// All that is kept of a session's journal, which is bounded.
+pub async fn of_session(store: &dyn Store, session: &SessionId) -> Result<Vec<(EntryId, SessionEntry)>, Error> {
+    whole(store, &keys::session_journal(session)).await
+}
+
+pub(crate) async fn whole<T: DeserializeOwned>(store: &dyn Store, log: &str) -> Result<Vec<(EntryId, T)>, Error> {
+    records(store.entries(log, EntryId::MIN..=EntryId::MAX, Take::First(usize::MAX)).await?)
+}
+
+/// The sessions with a journal, by the time of their latest activity.
+pub async fn sessions(store: &dyn Store, take: Take) -> Result<Vec<(SessionId, Time)>, Error> {
+    let marks = store.marks(keys::SESSIONS, 0..=i64::MAX, take).await?;
+    let session =
+        |(id, ms): (Vec<u8>, i64)| Some((String::from_utf8(id).ok()?.into(), Time::from_timestamp_millis(ms)?));
+    Ok(marks.into_iter().filter_map(session).collect())
+}
+
+fn records<T: DeserializeOwned>(entries: Vec<Entry>) -> Result<Vec<(EntryId, T)>, Error> {
+    let record = |entry: &Entry| {
+        let missing = || Error::Unreadable(format!("the journal entry {} has no record", entry.id));
+        Ok((entry.id, decode_some(entry.field(RECORD))?.ok_or_else(missing)?))
+    };
+    entries.iter().map(record).collect()
+}

@@ -1,0 +1,66 @@
+//! Every key that faden uses. `docs/architecture.md` says what each holds.
+
+use faden_bdi::id::{CustomerId, IntentionId, ProductId, SessionId};
+use sha2::{Digest, Sha256};
+
+pub const QUEUE: &str = "faden:percepts";
+pub const DEAD_LETTERS: &str = "faden:dead-letters";
+
+pub const LEASE: &str = "faden:lease";
+pub const SHOP: &str = "faden:shop";
+pub const BELIEFS: &str = "faden:beliefs";
+pub const STANCES: &str = "faden:stances";
+pub const JOURNAL: &str = "faden:journal";
+pub const ENDED: &str = "faden:ended";
+pub const SEEN: &str = "faden:seen";
+pub const UNREAD: &str = "faden:unread";
+pub const VAULT: &str = "faden:vault";
+
+pub const SESSIONS: &str = "faden:sessions";
+pub const DEADLINES: &str = "faden:deadlines";
+pub const MISSES: &str = "faden:misses";
+pub const KPI: &str = "faden:kpi";
+
+/// The fields of a session's or a customer's hash.
+pub const VERSION: &str = "version";
+pub const RECORD: &str = "record";
+pub const CART: &str = "cart";
+
+pub fn history(product: &ProductId) -> String {
+    format!("faden:history:{product}")
+}
+
+/// Leads from a SKU that is no longer listed to its product's history.
+pub fn former(sku: &str) -> String {
+    format!("faden:former:{sku}")
+}
+
+pub fn intention(id: &IntentionId) -> String {
+    format!("faden:intention:{id}")
+}
+
+pub fn session(id: &SessionId) -> String {
+    format!("faden:{{s:{id}}}")
+}
+
+pub fn session_journal(id: &SessionId) -> String {
+    format!("faden:{{s:{id}}}:journal")
+}
+
+/// Two hashes take turns, so that the older one can be dropped whole.
+pub fn replies(id: &SessionId) -> [String; 2] {
+    [0, 1].map(|half| format!("faden:{{s:{id}}}:replies:{half}"))
+}
+
+/// Hashed, so that the note of an erasure does not name whom it erased.
+pub fn customer(id: &CustomerId) -> String {
+    format!("faden:{{c:{}}}", hex::encode(&Sha256::digest(id.as_str())[..16]))
+}
+
+pub fn customer_journal(id: &CustomerId) -> String {
+    customer(id) + ":journal"
+}
+
+pub fn customer_sessions(id: &CustomerId) -> String {
+    customer(id) + ":sessions"
+}

@@ -1,0 +1,47 @@
+//! The form of every stored record: JSON under a format version.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Bytes;
+use crate::Error;
+
+pub const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    format: Format,
+    record: T,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(try_from = "u32")]
+struct Format(u32);
+
+impl TryFrom<u32> for Format {
+    type Error = String;
+
+    fn try_from(format: u32) -> Result<Self, String> {
+        match format {
+            FORMAT => Ok(Self(format)),
+            _ => Err(format!("it has format {format} and this faden reads format {FORMAT}, so upgrade faden")),
+        }
+    }
+}
+
+pub fn encode<T: Serialize>(record: &T) -> Bytes {
+    let mut bytes = Vec::with_capacity(1024);
+    serde_json::to_writer(&mut bytes, &Versioned { format: Format(FORMAT), record })
+        .expect("records have text for keys, and a vector takes any write");
+    bytes
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    let versioned: Versioned<T> =
+        serde_json::from_slice(bytes).map_err(|error| Error::Unreadable(error.to_string()))?;
+    Ok(versioned.record)
+}
+
+pub fn decode_some<T: DeserializeOwned>(bytes: Option<impl AsRef<[u8]>>) -> Result<Option<T>, Error> {
+    bytes.map(|bytes| decode(bytes.as_ref())).transpose()
+}

@@ -1,0 +1,50 @@
+//! The shop's beliefs and strategy as last committed. Readers share a snapshot and never wait for the writer.
+
+use faden_bdi::belief::quotes::Quotes;
+use faden_bdi::belief::shop::ShopBeliefs;
+use faden_bdi::reconsider::strategy::Strategy;
+use faden_bdi::shelf::Catalogue;
+use faden_bdi::time::Time;
+use serde::{Deserialize, Serialize};
+
+use crate::store::EntryId;
+
+#[derive(Clone, Debug, Default)]
+pub struct World {
+    pub beliefs: ShopBeliefs,
+    pub strategy: Strategy,
+    pub head: Head,
+}
+
+/// Where the shop's writer stands. Every commit rewrites it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Head {
+    /// Counts the commits, and fences off a writer that has missed one.
+    pub version: u64,
+    /// Counts the leases.
+    pub epoch: u64,
+    pub steps: u64,
+    /// The latest entry of the journal.
+    pub journal: EntryId,
+    /// The first entry of each complete snapshot in the journal.
+    pub snapshots: Vec<EntryId>,
+    /// The latest entry taken off the queue.
+    pub queue: EntryId,
+    /// Counts the requests to read something from the shop, and those of them that are done.
+    pub reads_asked: i64,
+    pub reads_done: i64,
+    /// When the catalogue was last read to its end.
+    pub listed_at: Option<Time>,
+    /// When the shop was last audited.
+    pub audited_at: Option<Time>,
+    pub is_paused: bool,
+    /// How often the pause switch has moved.
+    pub pauses: u64,
+}
+
+impl World {
+    pub fn catalogue<'a>(&'a self, quotes: &'a Quotes, now: Time) -> Catalogue<'a> {
+        Catalogue { beliefs: &self.beliefs, strategy: &self.strategy, quotes, now }
+    }
+}

@@ -1,0 +1,88 @@
+//! `faden doctor`.
+
+use std::io::{Write, stdout};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use faden_actors::store::{Store, keys};
+
+use super::client::printable;
+use crate::daemon::assembly::AnyShop;
+use crate::files::catalog;
+use crate::queue::amqp;
+use crate::settings::Settings;
+use crate::shopware::Check;
+use crate::store;
+
+#[derive(Default)]
+struct Report {
+    checks: Vec<Check>,
+    warnings: Vec<String>,
+}
+
+impl Report {
+    fn add(&mut self, name: &'static str, outcome: Result<String, impl Into<anyhow::Error>>, mend: &str) -> bool {
+        let (finding, mend) = match outcome {
+            Ok(finding) => (finding, None),
+            Err(error) => (format!("{:#}", error.into()), Some(mend.to_owned())),
+        };
+        let has_passed = mend.is_none();
+        self.checks.push(Check { name, finding, mend });
+        has_passed
+    }
+
+    async fn check_store(&mut self, settings: &Settings, store: &dyn Store) -> bool {
+        let name = if settings.store.is_memory() { "Store" } else { "Redis" };
+        let answers = store.risks().await.map(|risks| self.warnings.extend(risks)).map(|()| "it answers".to_owned());
+        if !self.add(name, answers, "Start Redis, or correct store.url.") {
+            return false;
+        }
+        let lengths = tokio::try_join!(store.length(keys::QUEUE), store.length(keys::DEAD_LETTERS));
+        let lengths = lengths.map(|(waiting, dead)| format!("{waiting} events wait, and {dead} are dead letters"));
+        self.add(
+            "Queue",
+            lengths,
+            &format!("{} and {} must be streams that faden may read.", keys::QUEUE, keys::DEAD_LETTERS),
+        )
+    }
+
+    async fn check_shop(&mut self, settings: &Settings, store: &Arc<dyn Store>, has_store: bool) {
+        match AnyShop::open(settings, store) {
+            Err(error) => drop(self.add("Shop", Err(error), "Correct that setting or file.")),
+            Ok(AnyShop::Shopware(shopware)) if has_store => self.checks.extend(shopware.doctor().await),
+            Ok(AnyShop::Shopware(_)) => {
+                self.warnings.push("Shopware was not checked: its credentials are in the store".into())
+            }
+            Ok(AnyShop::File(_)) => {
+                let Some(path) = &settings.shop.catalog else { return };
+                let read = catalog::read(path, &settings.shop.defaults()).map(|catalog| {
+                    self.warnings.extend(catalog.problems.iter().map(|problem| format!("product file: {problem}")));
+                    format!("{} products", catalog.sheets.len())
+                });
+                self.add("Product file", read, "Correct the file.");
+            }
+        }
+    }
+}
+
+pub(super) async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
+    let (store, mut report) = (store::open(&settings.store)?, Report::default());
+    let has_store = report.check_store(settings, store.as_ref()).await;
+    if settings.amqp.url.is_some() {
+        report.add("AMQP", amqp::probe(&settings.amqp).await, "Start the broker, or correct amqp.url and amqp.queue.");
+    }
+    report.check_shop(settings, &store, has_store).await;
+    if settings.http.admin_token.is_none() {
+        report.warnings.push("http.admin_token is not set, so the operator routes and the console are closed".into());
+    }
+    for Check { name, finding, mend } in &report.checks {
+        match mend {
+            None => writeln!(stdout(), "ok    {name}: {}", printable(finding))?,
+            Some(mend) => writeln!(stdout(), "FAIL  {name}: {}\n      {mend}", printable(finding))?,
+        }
+    }
+    for warning in &report.warnings {
+        writeln!(stdout(), "warn  {}", printable(warning))?;
+    }
+    Ok(ExitCode::from(u8::from(report.checks.iter().any(|check| check.mend.is_some()))))
+}

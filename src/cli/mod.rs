@@ -1,0 +1,87 @@
+//! The command line.
+
+pub(crate) mod chat;
+pub(crate) mod client;
+mod doctor;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::daemon::{self, assembly};
+use crate::settings::Settings;
+use crate::{demo, shopware, store};
+
+/// A shopping assistant and merchandiser for Shopware 6 that keeps its intentions.
+#[derive(Parser)]
+#[command(name = "faden", version)]
+pub struct Cli {
+    /// The settings [default: settings.toml, if there is one]. FADEN_<SECTION>__<KEY> overrides each
+    #[arg(long, global = true, value_name = "FILE", env = "FADEN_CONFIG")]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play four worked examples on a built-in shop, then keep serving it
+    Demo(demo::Args),
+    /// Run the daemon
+    Serve,
+    /// Talk to a running daemon as a shopper
+    Chat(chat::Args),
+    /// Check the store, the queues and the shop, and say how to mend each failure
+    Doctor,
+    /// Set up the connection to Shopware
+    #[command(subcommand)]
+    Shopware(ShopwareCommand),
+}
+
+#[derive(Subcommand)]
+enum ShopwareCommand {
+    /// Write the Shopware app to DIR/Faden
+    App { dir: PathBuf },
+    /// Delete the shop's credentials, so that a reinstalled shop can register
+    Forget,
+}
+
+impl Cli {
+    pub async fn run(self) -> anyhow::Result<ExitCode> {
+        let config = self.config.as_deref();
+        let settings = || Settings::load(config);
+        match self.command {
+            Command::Demo(args) => demo::run(args, Settings::load_only(config)?).await?,
+            Command::Serve => {
+                let settings = settings()?;
+                daemon::log::start(&settings.log);
+                daemon::serve(settings).await?;
+            }
+            Command::Chat(args) => chat::run(args, &settings()?).await?,
+            Command::Doctor => return doctor::run(&settings()?).await,
+            Command::Shopware(command) => command.run(&settings()?).await?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl ShopwareCommand {
+    async fn run(self, settings: &Settings) -> anyhow::Result<()> {
+        match self {
+            Self::App { dir } => {
+                let app = shopware::write_app(&settings.shopware, &assembly::public_url(settings)?, &dir)?;
+                println!(
+                    "Wrote {}. With `faden serve` running, install it from the shop's custom/apps:",
+                    app.display()
+                );
+                println!("  bin/console app:install --activate Faden");
+            }
+            Self::Forget => {
+                shopware::forget(&store::open(&settings.store)?).await?;
+                println!("The shop's credentials are deleted. Install the app again to register.");
+            }
+        }
+        Ok(())
+    }
+}

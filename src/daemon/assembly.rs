@@ -1,0 +1,74 @@
+//! From settings to the parts of an agent.
+
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use faden_actors::Parts;
+use faden_actors::language::Languages;
+use faden_actors::queue::Queue;
+use faden_actors::shop::Shop;
+use faden_actors::store::Store;
+
+use crate::faq;
+use crate::file_shop::{FileShop, ProductFile};
+use crate::search::SearchIndex;
+use crate::settings::Settings;
+use crate::shopware::Shopware;
+
+#[derive(Clone)]
+pub enum AnyShop {
+    File(Arc<FileShop>),
+    Shopware(Arc<Shopware>),
+}
+
+impl AnyShop {
+    /// The shop that the settings name. A product file is read at once; Shopware is not asked yet.
+    pub fn open(settings: &Settings, store: &Arc<dyn Store>) -> anyhow::Result<Self> {
+        match (&settings.shop.catalog, &settings.shopware.url) {
+            (Some(path), None) => Self::of_file(ProductFile::At(path.clone()), settings, store),
+            (None, Some(_)) => {
+                let queue = Arc::new(Queue::new(store.clone(), settings.limits.queue_length.get()));
+                let shopware =
+                    Shopware::new(settings.shopware.clone(), public_url(settings)?, Arc::new(store.clone()), queue)?;
+                Ok(Self::Shopware(Arc::new(shopware)))
+            }
+            (Some(_), Some(_)) => bail!("shop.catalog and shopware.url are both set: keep one"),
+            (None, None) => {
+                bail!("there is no shop: set shop.catalog to a product file, or shopware.url, or try `faden demo`")
+            }
+        }
+    }
+
+    pub fn of_file(file: ProductFile, settings: &Settings, store: &Arc<dyn Store>) -> anyhow::Result<Self> {
+        Ok(Self::File(Arc::new(FileShop::open(file, settings.shop.defaults(), store.clone())?)))
+    }
+
+    pub fn shopware(&self) -> Option<Arc<Shopware>> {
+        match self {
+            Self::Shopware(shopware) => Some(shopware.clone()),
+            Self::File(_) => None,
+        }
+    }
+}
+
+pub fn public_url(settings: &Settings) -> anyhow::Result<url::Url> {
+    settings.http.public_url.clone().context("http.public_url is not set: say where the shop and browsers reach faden")
+}
+
+pub fn parts(settings: &Settings, store: Arc<dyn Store>, shop: &AnyShop) -> anyhow::Result<Parts> {
+    let languages = Arc::new(Languages::load(settings.shop.languages.as_deref()).context("shop.languages")?);
+    let shop: Arc<dyn Shop> = match shop {
+        AnyShop::File(shop) => shop.clone(),
+        AnyShop::Shopware(shop) => shop.clone(),
+    };
+    Ok(Parts {
+        store,
+        shop,
+        index: Arc::new(SearchIndex::new(languages.clone(), &settings.search.synonyms).context("search")?),
+        languages,
+        faq: settings.shop.faq.as_ref().map(faq::read).transpose().context("shop.faq")?.unwrap_or_default(),
+        policy: settings.policy(),
+        tuning: settings.tuning(),
+        probe: None,
+    })
+}

@@ -1,0 +1,24 @@
+//! The probes. They need no token, so they give states and leave the causes to the health log.
+
+use actix_web::HttpResponse;
+use actix_web::http::StatusCode;
+use actix_web::web::Data;
+use faden_actors::supervision::State;
+use serde_json::{Map, json};
+
+use super::{Problem, Site};
+
+/// Fails only where a restart could help, so not while Redis or the shop is away.
+pub(super) async fn alive(site: Data<Site>) -> Result<HttpResponse, Problem> {
+    site.agent.liveness().map_err(|cause| Problem::new(StatusCode::SERVICE_UNAVAILABLE, cause))?;
+    let health = site.agent.health();
+    let status = if health.iter().all(|actor| actor.state == State::Running) { "ok" } else { "degraded" };
+    let actors: Map<_, _> = health.iter().map(|actor| (actor.actor.name().to_owned(), json!(actor.state))).collect();
+    Ok(HttpResponse::Ok().json(json!({"status": status, "actors": actors})))
+}
+
+pub(super) async fn ready(site: Data<Site>) -> Result<HttpResponse, Problem> {
+    site.agent.readiness().await?;
+    site.agent.liveness().map_err(|cause| Problem::new(StatusCode::SERVICE_UNAVAILABLE, cause))?;
+    Ok(HttpResponse::Ok().json(json!({"status": "ready"})))
+}

@@ -1,0 +1,166 @@
+//! The routes that a shopper's browser calls.
+
+use std::future::{Ready, ready};
+
+use actix_cors::Cors;
+use actix_web::dev::{Payload, RequestHead};
+use actix_web::http::StatusCode;
+use actix_web::http::header::{self, HeaderValue};
+use actix_web::web::{self, Data, ServiceConfig};
+use actix_web::{FromRequest, HttpRequest, HttpResponse};
+use faden_actors::session::{Answer, Caller, Message, Resumed};
+use faden_actors::shop::Pass;
+use faden_actors::{Error, random_hex};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::token::bearer;
+use super::{Json, Operator, Problem, Site, resource, site_of};
+
+const DEFAULT_LOCALE: &str = "de-CH";
+const MAX_LOCALE_BYTES: usize = 35;
+const MAX_ID_BYTES: usize = 256;
+const PREFLIGHT_SECONDS: usize = 7200;
+
+pub(super) fn routes(config: &mut ServiceConfig, site: &Data<Site>) {
+    let cors = || {
+        let site = site.clone();
+        Cors::default()
+            .allowed_origin_fn(move |origin, request| site.allows_origin(origin, request))
+            .allowed_methods(["POST"])
+            .allowed_headers([header::AUTHORIZATION, header::CONTENT_TYPE, header::ACCEPT])
+            .expose_headers([header::RETRY_AFTER])
+            .max_age(PREFLIGHT_SECONDS)
+    };
+    config.service(resource("/v1/sessions/{session}/messages").post(say).wrap(cors()));
+    config.service(resource("/v1/sessions/{session}/resume").post(resume).wrap(cors()));
+    config.service(resource("/v1/sessions/{session}/views").post(view).wrap(cors()));
+    config.service(resource("/v1/sessions").post(open).wrap(cors()));
+}
+
+impl Site {
+    fn allows_origin(&self, origin: &HeaderValue, request: &RequestHead) -> bool {
+        let (http, origin) = (&self.settings.http, origin.to_str().unwrap_or_default());
+        let own_host = request.headers().get(header::HOST);
+        origin.split_once("://").is_some_and(|(_, host)| own_host.is_some_and(|own| own == host))
+            || http
+                .allowed_origins
+                .iter()
+                .chain(&http.public_url)
+                .any(|url| url.origin().ascii_serialization() == origin)
+            || self.shopware.as_ref().is_some_and(|shopware| shopware.allows_origin(origin))
+    }
+
+    /// A browser sends some requests without asking first, so withholding the answer would not be enough.
+    fn check_origin(&self, request: &HttpRequest) -> Result<(), Problem> {
+        match request.headers().get(header::ORIGIN) {
+            Some(origin) if !self.allows_origin(origin, request.head()) => {
+                Err(Problem::new(StatusCode::FORBIDDEN, "this origin is not the shop's (http.allowed_origins)"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A request for a session from an allowed origin, within its rate. The agent checks the token.
+struct Claim(Caller);
+
+impl FromRequest for Claim {
+    type Error = Problem;
+    type Future = Ready<Result<Self, Problem>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        let site = site_of(request);
+        ready(site.check_origin(request).and_then(|()| {
+            let token = bearer(request).ok_or(Error::WrongToken)?;
+            site.clients.count_message(request, token)?;
+            Ok(Self(Caller {
+                session: request.match_info().query("session").into(),
+                token: token.to_owned(),
+                pass: None,
+            }))
+        }))
+    }
+}
+
+impl Claim {
+    fn with(self, pass: Option<Pass>) -> Caller {
+        Caller { pass, ..self.0 }
+    }
+}
+
+fn check_id(field: &str, id: &str) -> Result<(), Problem> {
+    match id.len() {
+        1..=MAX_ID_BYTES => Ok(()),
+        _ => Err(Problem::bad_request(format!("`{field}` must have 1 to {MAX_ID_BYTES} bytes"))),
+    }
+}
+
+#[derive(Deserialize)]
+struct Opening {
+    locale: Option<String>,
+    customer: Option<String>,
+}
+
+async fn open(
+    site: Data<Site>,
+    request: HttpRequest,
+    operator: Option<Operator>,
+    Json(Opening { locale, customer }): Json<Opening>,
+) -> Result<HttpResponse, Problem> {
+    site.check_origin(&request)?;
+    if operator.is_none() {
+        if customer.is_some() {
+            return Err(Problem::new(StatusCode::FORBIDDEN, "`customer` may only be named with the admin token"));
+        }
+        site.clients.count_session(&request)?;
+    }
+    let locale = locale.as_deref().unwrap_or(DEFAULT_LOCALE).replace('_', "-");
+    let is_tag = locale.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    if !is_tag || !(2..=MAX_LOCALE_BYTES).contains(&locale.len()) {
+        return Err(Problem::bad_request("`locale` must be a language tag, such as de-CH"));
+    }
+    let customer = customer.as_deref().map(str::trim);
+    customer.map(|id| check_id("customer", id)).transpose()?;
+    Ok(HttpResponse::Created().json(site.agent.open_session(&locale, customer.map(Into::into)).await?))
+}
+
+#[derive(Deserialize)]
+struct Said {
+    id: Option<String>,
+    text: String,
+    shop: Option<Pass>,
+}
+
+async fn say(claim: Claim, site: Data<Site>, Json(said): Json<Said>) -> Result<web::Json<Answer>, Problem> {
+    let (message, limit) = (
+        Message { id: said.id.unwrap_or_else(|| random_hex(8)), text: said.text },
+        site.settings.limits.message_characters,
+    );
+    check_id("id", &message.id)?;
+    if message.text.chars().count() > limit.get() {
+        let detail = format!("a message may have at most {limit} characters (limits.message_characters)");
+        return Err(Problem::too_large(detail));
+    }
+    Ok(web::Json(site.agent.say(claim.with(said.shop), message).await?))
+}
+
+#[derive(Deserialize)]
+struct Returning {
+    shop: Option<Pass>,
+}
+
+async fn resume(claim: Claim, site: Data<Site>, Json(body): Json<Returning>) -> Result<web::Json<Resumed>, Problem> {
+    Ok(web::Json(site.agent.resume(claim.with(body.shop)).await?))
+}
+
+#[derive(Deserialize)]
+struct Viewing {
+    /// A product or a SKU.
+    subject: String,
+    shop: Option<Pass>,
+}
+
+async fn view(claim: Claim, site: Data<Site>, Json(body): Json<Viewing>) -> Result<web::Json<Value>, Problem> {
+    Ok(web::Json(json!({"epoch": site.agent.viewed(claim.with(body.shop), body.subject).await?})))
+}

@@ -1,0 +1,40 @@
+//! An agent in the test's own process, where faults can be put into its actors.
+
+use std::sync::Arc;
+
+use faden::daemon::assembly::{self, AnyShop};
+use faden::settings::Settings;
+use faden_actors::session::{Answer, Caller, Message};
+use faden_actors::store::Store;
+use faden_actors::{Agent, Error, Parts, random_hex};
+use serde_json::Value;
+
+use crate::daemon::{CATALOG, PATIENCE};
+
+pub async fn start(store: Arc<dyn Store>, change: impl FnOnce(&mut Parts)) -> Agent {
+    let environment = [("FADEN_SHOP__CATALOG", CATALOG), ("FADEN_STRATEGY__MODE", "auto")];
+    let settings = Settings::from_layers(None, environment).unwrap();
+    let mut parts = assembly::parts(&settings, store.clone(), &AnyShop::open(&settings, &store).unwrap()).unwrap();
+    change(&mut parts);
+    let agent = Agent::start(parts);
+    tokio::time::timeout(PATIENCE, agent.ready()).await.unwrap();
+    agent
+}
+
+pub async fn shopper(agent: &Agent) -> Caller {
+    let opened = agent.open_session("de-CH", None).await.unwrap();
+    Caller { session: opened.session, token: opened.token, pass: None }
+}
+
+pub async fn say(agent: &Agent, caller: &Caller, text: &str) -> Result<Answer, Error> {
+    agent.say(caller.clone(), Message { id: random_hex(8), text: text.to_owned() }).await
+}
+
+pub async fn observe(agent: &Agent, events: &[Value]) {
+    let last = agent.queue().push(events.iter().map(|event| event.to_string().into_bytes())).await.unwrap();
+    assert!(agent.settled(last, PATIENCE).await);
+}
+
+pub async fn units(agent: &Agent, sku: &str) -> String {
+    agent.beliefs(sku, None).await.unwrap().stock.unwrap().value.to_string()
+}

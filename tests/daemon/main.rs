@@ -1,0 +1,20 @@
+//! The daemon as a whole: its stores, actors, routes and replicas, on a real Redis.
+
+#[path = "../support/daemon.rs"]
+mod daemon;
+#[path = "../support/redis.rs"]
+mod redis_server;
+
+mod agent;
+mod commands;
+mod examples;
+mod limits;
+mod queue;
+mod replicas;
+mod restarts;
+mod routes;
+mod settings;
+mod store;
+mod supervision;
+
+const TRAIL_SHOES: &str = "Ich suche Trail-Running-Schuhe, Grösse 43, rund 220 Franken.";
