@@ -7,6 +7,7 @@ pub mod faq;
 pub mod file_shop;
 pub mod files;
 pub mod http;
+pub mod models;
 pub mod queue;
 pub mod replay;
 pub mod search;

@@ -16,6 +16,7 @@ use tokio_util::task::TaskTracker;
 use crate::cart_manager::CartManager;
 use crate::chatter::Chatter;
 use crate::language::{Faq, Languages};
+use crate::model::Models;
 use crate::planner::Planner;
 use crate::queue::Queue;
 use crate::retriever::Retriever;
@@ -34,12 +35,14 @@ use crate::{Error, lead};
 const DRAIN_LIMIT: Duration = Duration::from_secs(30);
 
 /// What the agent is made of.
+#[derive(Clone)]
 pub struct Parts {
     pub store: Arc<dyn Store>,
     pub shop: Arc<dyn Shop>,
     pub index: Arc<dyn Index>,
     pub languages: Arc<Languages>,
     pub faq: Faq,
+    pub models: Models,
     pub policy: Policy,
     pub tuning: Tuning,
     pub probe: Option<Probe>,
@@ -216,6 +219,10 @@ impl Agent {
 
     pub fn policy(&self) -> &Policy {
         &self.parts.policy
+    }
+
+    pub fn models(&self) -> &Models {
+        &self.parts.models
     }
 
     pub fn tally(&self) -> Tally {

@@ -119,9 +119,13 @@ impl Agent {
     /// The search that the chat uses, best first.
     pub async fn search(&self, text: String, locale: String, limit: usize) -> Result<Vec<ProductId>, Error> {
         let world = self.world();
-        self.admit(
-            |agent| async move { agent.retriever.ask(Rank { world, text, locale, limit, now: Utc::now() }).await },
-        )
+        self.admit(|agent| async move {
+            let similar = match &agent.models().embeddings {
+                Some(embeddings) => embeddings.nearest(&text).await,
+                None => Vec::new(),
+            };
+            agent.retriever.ask(Rank { world, text, similar, locale, limit, now: Utc::now() }).await
+        })
         .await
     }
 }

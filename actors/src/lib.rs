@@ -10,6 +10,7 @@ mod error;
 pub mod inspect;
 pub mod language;
 mod lead;
+pub mod model;
 mod planner;
 pub mod privacy;
 pub mod queue;

@@ -72,6 +72,9 @@ pub(super) async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
         report.add("AMQP", amqp::probe(&settings.amqp).await, "Start the broker, or correct amqp.url and amqp.queue.");
     }
     report.check_shop(settings, &store, has_store).await;
+    if let Some(outcome) = crate::models::probe(&settings.model).await {
+        report.add("Language model", outcome, "Start its server, or correct the [model] settings.");
+    }
     if settings.http.admin_token.is_none() {
         report.warnings.push("http.admin_token is not set, so the operator routes and the console are closed".into());
     }

@@ -3,6 +3,7 @@
 pub(crate) mod chat;
 pub(crate) mod client;
 mod doctor;
+mod test;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -34,6 +35,8 @@ enum Command {
     Chat(chat::Args),
     /// Check the store, the queues and the shop, and say how to mend each failure
     Doctor,
+    /// Play scenario files against your catalogue and model. No live shop or store is touched
+    Test(test::Args),
     /// Set up the connection to Shopware
     #[command(subcommand)]
     Shopware(ShopwareCommand),
@@ -60,6 +63,7 @@ impl Cli {
             }
             Command::Chat(args) => chat::run(args, &settings()?).await?,
             Command::Doctor => return doctor::run(&settings()?).await,
+            Command::Test(args) => return Ok(test::run(args, settings()).await),
             Command::Shopware(command) => command.run(&settings()?).await?,
         }
         Ok(ExitCode::SUCCESS)

@@ -5,15 +5,16 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use faden_actors::Parts;
 use faden_actors::language::Languages;
+use faden_actors::model::Models;
 use faden_actors::queue::Queue;
 use faden_actors::shop::Shop;
 use faden_actors::store::Store;
 
-use crate::faq;
 use crate::file_shop::{FileShop, ProductFile};
 use crate::search::SearchIndex;
 use crate::settings::Settings;
 use crate::shopware::Shopware;
+use crate::{faq, models};
 
 #[derive(Clone)]
 pub enum AnyShop {
@@ -43,6 +44,13 @@ impl AnyShop {
         Ok(Self::File(Arc::new(FileShop::open(file, settings.shop.defaults(), store.clone())?)))
     }
 
+    pub fn as_shop(&self) -> Arc<dyn Shop> {
+        match self {
+            Self::File(shop) => shop.clone(),
+            Self::Shopware(shop) => shop.clone(),
+        }
+    }
+
     pub fn shopware(&self) -> Option<Arc<Shopware>> {
         match self {
             Self::Shopware(shopware) => Some(shopware.clone()),
@@ -57,14 +65,13 @@ pub fn public_url(settings: &Settings) -> anyhow::Result<url::Url> {
 
 pub fn parts(settings: &Settings, store: Arc<dyn Store>, shop: &AnyShop) -> anyhow::Result<Parts> {
     let languages = Arc::new(Languages::load(settings.shop.languages.as_deref()).context("shop.languages")?);
-    let shop: Arc<dyn Shop> = match shop {
-        AnyShop::File(shop) => shop.clone(),
-        AnyShop::Shopware(shop) => shop.clone(),
-    };
+    let words = Arc::new(SearchIndex::new(languages.clone(), &settings.search.synonyms).context("search")?);
+    let (index, embeddings) = models::with_embeddings(words, &settings.embeddings)?;
     Ok(Parts {
         store,
-        shop,
-        index: Arc::new(SearchIndex::new(languages.clone(), &settings.search.synonyms).context("search")?),
+        shop: shop.as_shop(),
+        index,
+        models: Models { language: models::language_model(&settings.model)?, embeddings },
         languages,
         faq: settings.shop.faq.as_ref().map(faq::read).transpose().context("shop.faq")?.unwrap_or_default(),
         policy: settings.policy(),

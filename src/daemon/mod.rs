@@ -65,6 +65,7 @@ impl Daemon {
         let intake = Arc::new(agent.queue().clone());
         self.beside(async move { site.forget_idle_clients().await });
         self.beside(systemd::keep_notifying(agent.clone()));
+        self.beside(crate::models::report_indexing(agent.clone()));
         match shop {
             AnyShop::File(shop) => self.beside(shop.watch(intake.clone())),
             AnyShop::Shopware(shop) => self.beside(shop.watch(self.stopping.clone())),

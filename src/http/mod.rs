@@ -7,6 +7,7 @@ mod operator;
 mod percepts;
 mod problem;
 mod shopper;
+mod stream;
 mod token;
 
 use std::net::TcpListener;

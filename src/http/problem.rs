@@ -26,6 +26,11 @@ impl Problem {
         Self::new(StatusCode::BAD_REQUEST, detail)
     }
 
+    pub fn to_json(&self) -> serde_json::Value {
+        let Self { status, detail, .. } = self;
+        json!({"type": "about:blank", "title": status.canonical_reason(), "status": status.as_u16(), "detail": detail})
+    }
+
     pub fn too_large(detail: impl Display) -> Self {
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
     }
@@ -69,7 +74,7 @@ impl ResponseError for Problem {
     }
 
     fn error_response(&self) -> HttpResponse {
-        let Self { status, detail, retry_after } = self;
+        let Self { status, retry_after, .. } = self;
         let mut response = HttpResponse::build(*status);
         match *status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
@@ -78,8 +83,6 @@ impl ResponseError for Problem {
             StatusCode::UNAUTHORIZED => response.insert_header((header::WWW_AUTHENTICATE, "Bearer")),
             _ => &mut response,
         };
-        let title = status.canonical_reason();
-        let problem = json!({"type": "about:blank", "title": title, "status": status.as_u16(), "detail": detail});
-        response.content_type("application/problem+json").body(problem.to_string())
+        response.content_type("application/problem+json").body(self.to_json().to_string())
     }
 }

@@ -8,14 +8,14 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderValue};
 use actix_web::web::{self, Data, ServiceConfig};
 use actix_web::{FromRequest, HttpRequest, HttpResponse};
-use faden_actors::session::{Answer, Caller, Message, Resumed};
+use faden_actors::session::{Caller, Message, Resumed};
 use faden_actors::shop::Pass;
 use faden_actors::{Error, random_hex};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::token::bearer;
-use super::{Json, Operator, Problem, Site, resource, site_of};
+use super::{Json, Operator, Problem, Site, resource, site_of, stream};
 
 const DEFAULT_LOCALE: &str = "de-CH";
 const MAX_LOCALE_BYTES: usize = 35;
@@ -132,7 +132,12 @@ struct Said {
     shop: Option<Pass>,
 }
 
-async fn say(claim: Claim, site: Data<Site>, Json(said): Json<Said>) -> Result<web::Json<Answer>, Problem> {
+async fn say(
+    claim: Claim,
+    site: Data<Site>,
+    request: HttpRequest,
+    Json(said): Json<Said>,
+) -> Result<HttpResponse, Problem> {
     let (message, limit) = (
         Message { id: said.id.unwrap_or_else(|| random_hex(8)), text: said.text },
         site.settings.limits.message_characters,
@@ -142,7 +147,8 @@ async fn say(claim: Claim, site: Data<Site>, Json(said): Json<Said>) -> Result<w
         let detail = format!("a message may have at most {limit} characters (limits.message_characters)");
         return Err(Problem::too_large(detail));
     }
-    Ok(web::Json(site.agent.say(claim.with(said.shop), message).await?))
+    let turn = async move { site.agent.say(claim.with(said.shop), message).await };
+    if stream::is_wanted(&request) { stream::reply(turn).await } else { Ok(HttpResponse::Ok().json(turn.await?)) }
 }
 
 #[derive(Deserialize)]

@@ -12,7 +12,8 @@ use toml::{Table, Value};
 const PREFIX: &str = "FADEN_";
 const FROM_FILE: &str = "_file";
 /// In a settings file, these are relative to its folder.
-const PATHS: [(&str, &str); 3] = [("shop", "catalog"), ("shop", "faq"), ("shop", "languages")];
+const PATHS: [(&str, &str); 5] =
+    [("shop", "catalog"), ("shop", "faq"), ("shop", "languages"), ("embeddings", "folder"), ("embeddings", "cache")];
 
 pub(super) fn merge<T: DeserializeOwned>(
     file: Option<&Path>,

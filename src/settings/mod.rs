@@ -19,6 +19,7 @@ use serde::{Deserialize, Deserializer};
 use url::Url;
 
 use crate::files::catalog::Defaults;
+use crate::models::{EmbeddingSettings, ModelSettings};
 use crate::queue::amqp;
 use crate::{shopware, store};
 
@@ -33,6 +34,8 @@ pub struct Settings {
     pub shopware: shopware::Settings,
     pub amqp: amqp::Settings,
     pub search: Search,
+    pub model: ModelSettings,
+    pub embeddings: EmbeddingSettings,
     pub chat: ChatPolicy,
     pub beliefs: BeliefPolicy,
     pub desires: Weights,
@@ -205,6 +208,8 @@ impl Settings {
     fn check(&self) -> anyhow::Result<()> {
         let Self { http, store, shop, chat, beliefs, desires, supervision, retention, .. } = self;
         self.strategy.check().map_err(|rule| anyhow!(rule))?;
+        self.model.check()?;
+        self.embeddings.check()?;
         if self.amqp.url.is_some() {
             self.amqp.check()?;
         }

@@ -145,6 +145,8 @@ pub enum Topic {
     Details,
     /// The passages of the product's text that hold one of these words.
     Fact(Vec<String>),
+    /// These passages of the product's text, which a language model chose.
+    Quoted(Vec<String>),
     /// Something on which the product's text is silent.
     Unstated,
 }

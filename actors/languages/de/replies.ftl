@@ -166,3 +166,4 @@ note-ordered = Bestellt: { $list }.
 note-dropped = Aufgegeben: { $list }.
 note-unanswered = Unbeantwortet: { $list }
 note-empty = Es wurde kein Produkt genannt.
+note-gist = Laut Sprachmodell: { $gist }

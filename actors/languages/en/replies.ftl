@@ -140,3 +140,4 @@ note-ordered = Ordered: { $list }.
 note-dropped = Gave up: { $list }.
 note-unanswered = Left unanswered: { $list }
 note-empty = The shopper named no product.
+note-gist = According to the language model: { $gist }

@@ -52,6 +52,10 @@ impl Faq {
         found.max_by_key(|(_, keyword)| keyword.0.concat().len()).map(|(topic, _)| topic.as_str())
     }
 
+    pub(crate) fn topics(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
     pub(crate) fn covers(&self, topic: &str) -> bool {
         self.0.contains_key(topic)
     }

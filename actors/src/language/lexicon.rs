@@ -44,6 +44,9 @@ fn expand(pattern: &str) -> Vec<String> {
 #[serde(deny_unknown_fields)]
 pub(super) struct WordsFile {
     pub stemmer: rust_stemmers::Algorithm,
+    /// The words that a language model may add to a reply or take out of it.
+    #[serde(default)]
+    pub small_talk: String,
     pub search: SearchWords,
     cues: BTreeMap<Cue, Phrases>,
     numbers: BTreeMap<String, Phrases>,

@@ -50,6 +50,7 @@ pub struct Language {
     replies: FluentBundle<FluentResource>,
     pub(crate) lexicon: Lexicon,
     pub(crate) compounds: Option<Compounds>,
+    pub(crate) small_talk: String,
     pub(crate) stop_words: HashSet<String>,
     pub(crate) negators: HashSet<String>,
     /// Endings such as "free" that deny the word before them.
@@ -151,6 +152,7 @@ impl Language {
             replies: bundle(code, replies).map_err(|cause| LanguageError::new(format!("{code}/{REPLIES}"), cause))?,
             lexicon: Lexicon::new(file).map_err(|cause| LanguageError::new(format!("{code}/{WORDS}"), cause))?,
             compounds: None,
+            small_talk: file.small_talk.clone(),
             stop_words: search.stop_words.single_words(),
             negators: search.negators.single_words(),
             free_of: search.free_of.single_words(),

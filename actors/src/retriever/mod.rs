@@ -1,6 +1,7 @@
 //! The Retriever revises beliefs: it understands messages, searches and reads the shop.
 
 pub mod find;
+mod interpret;
 mod session_jobs;
 mod shop_jobs;
 pub mod understand;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use actix::{Actor, Context};
 
+pub(crate) use self::interpret::Interpret;
 pub(crate) use self::session_jobs::*;
 pub(crate) use self::shop_jobs::*;
 use crate::Parts;

@@ -57,16 +57,18 @@ impl Handler<Letter<Perceive>> for Retriever {
     type Result = MessageResult<Letter<Perceive>>;
 
     fn handle(&mut self, letter: Letter<Perceive>, _: &mut Context<Self>) -> Self::Result {
-        letter.open(|job| {
-            let percept = self.percept_of(&job);
-            let mut beliefs = Arc::unwrap_or_clone(job.mind.beliefs);
-            let verdict = beliefs.revise(&percept, job.now);
-            Perceived { percept, verdict, beliefs: Arc::new(beliefs) }
-        })
+        letter.open(|job| self.perceive(job))
     }
 }
 
 impl Retriever {
+    pub(super) fn perceive(&self, job: Perceive) -> Perceived {
+        let percept = self.percept_of(&job);
+        let mut beliefs = Arc::unwrap_or_clone(job.mind.beliefs);
+        let verdict = beliefs.revise(&percept, job.now);
+        Perceived { percept, verdict, beliefs: Arc::new(beliefs) }
+    }
+
     fn percept_of(&self, job: &Perceive) -> Arc<Percept<SessionNews>> {
         let (scene, Mind { beliefs, agenda }) = (self.scene(&job.locale, &job.world, &job.quotes, job.now), &job.mind);
         let (source, news) = match &job.stimulus {

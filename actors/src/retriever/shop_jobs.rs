@@ -11,7 +11,7 @@ use faden_bdi::percept::{Percept, ShopNews};
 use faden_bdi::time::Time;
 
 use super::Retriever;
-use super::find::{Scene, rank};
+use super::find::{Scene, Similar, rank_with};
 use crate::supervision::{Job, Letter};
 use crate::world::World;
 
@@ -66,6 +66,7 @@ impl Handler<Letter<Revise>> for Retriever {
 pub(crate) struct Rank {
     pub world: Arc<World>,
     pub text: String,
+    pub similar: Vec<Similar>,
     pub locale: String,
     pub limit: usize,
     pub now: Time,
@@ -80,7 +81,9 @@ impl Handler<Letter<Rank>> for Retriever {
     type Result = MessageResult<Letter<Rank>>;
 
     fn handle(&mut self, letter: Letter<Rank>, _: &mut Context<Self>) -> Self::Result {
-        letter.open(|job| rank(&job.text, job.limit, &self.scene(&job.locale, &job.world, Quotes::NONE, job.now)))
+        letter.open(|job| {
+            rank_with(&job.similar, &job.text, job.limit, &self.scene(&job.locale, &job.world, Quotes::NONE, job.now))
+        })
     }
 }
 

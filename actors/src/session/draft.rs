@@ -14,7 +14,7 @@ use faden_bdi::time::{Time, after};
 
 use super::{Session, is_session_id};
 use crate::planner::Reconsider;
-use crate::retriever::{Perceive, Perceived, ReadQuotes, Stimulus};
+use crate::retriever::{Interpret, Perceive, Perceived, ReadQuotes, Stimulus};
 use crate::shop::Shopper;
 use crate::store::journal::{self, SessionEntry, SessionStep};
 use crate::store::record::{decode, encode};
@@ -123,7 +123,11 @@ impl Draft {
         let Session { mind, quotes, locale, .. } = &self.session;
         let (mind, quotes, locale) = (mind.clone(), quotes.clone(), locale.clone());
         let (customer, world) = (self.customer.clone(), self.world.clone());
-        self.agent.retriever.ask(Perceive { stimulus, mind, customer, quotes, locale, world, now }).await
+        let job = Perceive { stimulus, mind, customer, quotes, locale, world, now };
+        match self.agent.models().bear_on(&job.stimulus) {
+            true => self.agent.retriever.ask(Interpret(job)).await,
+            false => self.agent.retriever.ask(job).await,
+        }
     }
 
     /// Adds what ρ may need for this percept. Returns whether the shop has quoted other prices than were believed.

@@ -15,7 +15,7 @@ use super::{Caller, customer};
 use crate::queue::event::Who;
 use crate::retriever::Stimulus;
 use crate::store::{Take, Write, keys};
-use crate::summarizer::Summarize;
+use crate::summarizer::{Retell, Summarize};
 use crate::{Agent, Error};
 
 /// The shop's own markers catch a repeat. These only bridge a crash before that commit.
@@ -33,6 +33,10 @@ pub(super) fn is_new(seen: &mut Vec<String>, marker: Option<&str>) -> bool {
 
 fn news(source: &str, at: Time, news: SessionNews) -> Arc<Percept<SessionNews>> {
     Arc::new(Percept::new(source, at, news))
+}
+
+fn summary_job(draft: &Draft, with_note: bool) -> Summarize {
+    Summarize { mind: draft.session.mind.clone(), locale: draft.session.locale.clone(), with_note }
 }
 
 impl Agent {
@@ -115,19 +119,15 @@ impl Agent {
             draft.step(Stimulus::News(news("clock", now, SessionNews::Due))).await?;
         }
         if let Some(since) = draft.session.unnoted_since.take_if(|since| after(*since, VISIT_GAP) <= now) {
-            let note = self.summarize(&draft, true, since).await?;
+            // With no model, which would hold up every other session's deadline.
+            let summary = self.summarizer.ask(summary_job(&draft, true)).await?;
+            let note = news("summarizer", since, SessionNews::Summarized { summary });
             if let Some(customer) = &draft.session.customer {
                 customer::notice(self, customer, &note, None).await?;
             }
             draft.step(Stimulus::News(note)).await?;
         }
         draft.commit().await
-    }
-
-    async fn summarize(&self, draft: &Draft, with_note: bool, as_of: Time) -> Result<Arc<Percept<SessionNews>>, Error> {
-        let job = Summarize { mind: draft.session.mind.clone(), locale: draft.session.locale.clone(), with_note };
-        let summary = self.summarizer.ask(job).await?;
-        Ok(news("summarizer", as_of, SessionNews::Summarized { summary }))
     }
 
     /// Off the reply's path: folds a long conversation, and writes the note of one that was handed to staff.
@@ -140,7 +140,12 @@ impl Agent {
         let draft = Draft::new(self.clone(), draft.id.clone(), draft.session.clone(), None);
         self.work.spawn(async move {
             let summarized = async {
-                let summary = agent.summarize(&draft, with_note, Utc::now()).await?;
+                let job = summary_job(&draft, with_note);
+                let summary = match agent.models().language.as_ref().is_some_and(|model| model.uses.summarize) {
+                    true => agent.summarizer.ask(Retell(job)).await?,
+                    false => agent.summarizer.ask(job).await?,
+                };
+                let summary = news("summarizer", Utc::now(), SessionNews::Summarized { summary });
                 let _in_order = agent.locks.take(&draft.id).await?;
                 let latest = Draft::load(&agent, &draft.id, None).await?;
                 let Some((mut latest, _)) = latest.filter(|(latest, _)| latest.session.epoch == draft.session.epoch)

@@ -12,7 +12,7 @@ use super::draft::{Draft, until_unopposed};
 use super::identity::Presence;
 use super::{Answer, Caller, CartView, Exchange, Message, Resumed, Unfinished};
 use crate::cart_manager::SetLines;
-use crate::chatter::Speak;
+use crate::chatter::{Polish, Speak};
 use crate::retriever::Stimulus;
 use crate::store::record::{decode, encode};
 use crate::store::{Write, journal, keys};
@@ -135,7 +135,11 @@ impl Presence {
         let Draft { agent, id, session, shelf, entry, writes, .. } = &mut self.draft;
         let (beliefs, locale) = (session.mind.beliefs.clone(), session.locale.clone());
         let cart = CartView::of(beliefs.cart(), shelf);
-        let reply = agent.chatter.ask(Speak { speech: speech.into(), shelf: shelf.clone(), beliefs, locale }).await?;
+        let job = Speak { speech: speech.into(), shelf: shelf.clone(), beliefs, locale };
+        let reply = match agent.models().polish(&job.speech) {
+            true => agent.chatter.ask(Polish(job)).await?,
+            false => agent.chatter.ask(job).await?,
+        };
         let answer = Answer { reply, cart, epoch: session.epoch };
         let key = &keys::replies(id)[(session.replies / REPLIES_KEPT % 2) as usize];
         if session.replies >= 2 * REPLIES_KEPT && session.replies.is_multiple_of(REPLIES_KEPT) {

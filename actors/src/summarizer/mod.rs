@@ -1,6 +1,7 @@
 //! The Summarizer keeps sessions bounded. Its summaries come back as percepts: it writes no belief.
 
 pub mod fold;
+mod gist;
 
 use std::sync::Arc;
 
@@ -8,17 +9,19 @@ use actix::{Actor, Context, Handler, MessageResult};
 use faden_bdi::belief::session::Summary;
 
 use self::fold::{fold, visit_note};
+pub(crate) use self::gist::Retell;
 use crate::Parts;
 use crate::store::journal::Mind;
 use crate::supervision::{Job, Ledger, Letter};
 
 pub(crate) struct Summarizer {
     parts: Arc<Parts>,
+    ledger: Arc<Ledger>,
 }
 
 impl Summarizer {
-    pub fn new(parts: Arc<Parts>, _: Arc<Ledger>) -> Self {
-        Self { parts }
+    pub fn new(parts: Arc<Parts>, ledger: Arc<Ledger>) -> Self {
+        Self { parts, ledger }
     }
 }
 
@@ -43,9 +46,18 @@ impl Handler<Letter<Summarize>> for Summarizer {
     type Result = MessageResult<Letter<Summarize>>;
 
     fn handle(&mut self, letter: Letter<Summarize>, _: &mut Context<Self>) -> Self::Result {
-        letter.open(|Summarize { mind, locale, with_note }| match with_note {
-            true => visit_note(&mind.beliefs, &mind.agenda, self.parts.languages.for_locale(&locale)),
+        letter.open(|job| self.summarize(&job, None))
+    }
+}
+
+impl Summarizer {
+    fn summarize(&self, job: &Summarize, gist: Option<String>) -> Summary {
+        let Summarize { mind, locale, with_note } = job;
+        let mut summary = match with_note {
+            true => visit_note(&mind.beliefs, &mind.agenda, self.parts.languages.for_locale(locale)),
             false => fold(&mind.beliefs, self.parts.policy.chat.kept_turns),
-        })
+        };
+        self.add_gist(&mut summary, gist, job);
+        summary
     }
 }

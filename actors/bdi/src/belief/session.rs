@@ -67,6 +67,9 @@ pub struct Summary {
     /// The latest first.
     pub sizes: Vec<String>,
     pub unanswered: Vec<String>,
+    /// In a language model's words. No decision reads it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gist: Option<String>,
     /// For staff. Written when the visit is over.
     pub note: Option<String>,
 }

@@ -30,6 +30,7 @@ impl<'a> Writer<'a> {
                 self.tell("answer-details", &with(facts.trim()));
             }
             Topic::Fact(words) => self.tell("answer-details", &with(&passage::about(words, offer, language))),
+            Topic::Quoted(chosen) => self.tell("answer-details", &with(&passage::bounded(chosen.iter().cloned()))),
             Topic::Unstated => {
                 self.tell("answer-unstated", &about);
                 let facts = passage::outline(offer, language);

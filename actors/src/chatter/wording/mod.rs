@@ -18,6 +18,7 @@ use itertools::Itertools;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::passage::passages;
 use crate::language::{Faq, Language};
 
 const MAX_CHOICES: usize = 12;

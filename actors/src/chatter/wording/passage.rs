@@ -10,9 +10,14 @@ const MAX_CHARS: usize = 320;
 
 /// The start of the description, and the attributes as far as there is room.
 pub(super) fn outline(offer: &Offer, language: &Language) -> String {
+    bounded(passages(offer, language))
+}
+
+/// The sentences of the description, then the attributes.
+pub(crate) fn passages(offer: &Offer, language: &Language) -> impl Iterator<Item = String> {
     let translated = offer.listing.translations.get(language.code()).map(|texts| texts.description.as_str());
     let description = translated.filter(|text| !text.is_empty()).unwrap_or(&offer.listing.description);
-    bounded(sentences(description).chain(attributes(offer)))
+    sentences(description).chain(attributes(offer))
 }
 
 /// The sentences and attributes that hold one of these words, or a figure in one of these units.
@@ -42,7 +47,7 @@ fn sentences(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// Whole passages up to the limit. Only a first one that is too long by itself is cut.
-fn bounded(passages: impl Iterator<Item = String>) -> String {
+pub(super) fn bounded(passages: impl Iterator<Item = String>) -> String {
     let mut text = String::new();
     for passage in passages {
         if text.chars().count() + passage.chars().count() > MAX_CHARS {
