@@ -47,15 +47,25 @@ pub(super) struct WordsFile {
     /// The words that a language model may add to a reply or take out of it.
     #[serde(default)]
     pub small_talk: String,
+    #[serde(default)]
     pub search: SearchWords,
+    #[serde(default)]
     cues: BTreeMap<Cue, Phrases>,
+    #[serde(default)]
     numbers: BTreeMap<String, Phrases>,
+    #[serde(default)]
     ordinals: BTreeMap<String, Phrases>,
+    #[serde(default)]
     days_ago: BTreeMap<String, Phrases>,
+    #[serde(default)]
     units: BTreeMap<String, Phrases>,
+    #[serde(default)]
     sizes: BTreeMap<String, Phrases>,
+    #[serde(default)]
     services: BTreeMap<String, Phrases>,
+    #[serde(default)]
     superlatives: Vec<Superlative>,
+    #[serde(default)]
     facts: Vec<Fact>,
     /// By the code of the other language: lines of the form `word, word = word, word`.
     #[serde(default)]

@@ -168,24 +168,21 @@ impl<'a> Matcher<'a> {
         (MIN_PART..=word.len().saturating_sub(MIN_PART)).filter(move |_| may_cut).map(|at| word.split_at(at))
     }
 
+    /// Of the ways to cut the word, the one that names most products most directly.
     fn parts(&self, word: &str) -> Hits {
         let compounds = self.vocabulary().language().compounds.as_ref();
         let linkers = compounds.map_or(&[][..], |compounds| &compounds.linkers);
         let with_synonyms = |part: &str| self.simple(part).or(self.synonyms(&[part], |word| self.simple(word)));
-        for (first, last) in self.cuts(word) {
-            let head = with_synonyms(last).at_least(Level::Mention);
-            if head.is_empty() {
-                continue;
-            }
+        let readings = self.cuts(word).filter_map(|(first, last)| {
+            let head = Some(with_synonyms(last).at_least(Level::Mention)).filter(|head| !head.is_empty())?;
             let unlinked = linkers.iter().filter_map(|linker| first.strip_suffix(linker.as_str()));
-            for modifier in [first].into_iter().chain(unlinked).filter(|modifier| modifier.len() >= MIN_PART) {
-                let both = head.and(&with_synonyms(modifier).at_least(Level::Hint), qualified);
-                if !both.is_empty() {
-                    return both.scaled(0.5 * LAST_PART);
-                }
-            }
-        }
-        Hits::default()
+            let modifiers = [first].into_iter().chain(unlinked).filter(|modifier| modifier.len() >= MIN_PART);
+            let mut both =
+                modifiers.map(|modifier| head.and(&with_synonyms(modifier).at_least(Level::Hint), qualified));
+            both.find(|both| !both.is_empty())
+        });
+        let best = readings.max_by_key(|hits| (hits.top_level(), hits.0.len()));
+        best.unwrap_or_default().scaled(0.5 * LAST_PART)
     }
 
     fn last_part(&self, word: &str) -> Option<Hits> {
