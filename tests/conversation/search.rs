@@ -1,0 +1,101 @@
+//! The ranked search, and the search of the chat.
+
+use crate::shop::{KITCHEN, LINEN, OUTDOOR, Shop, cards};
+
+#[track_caller]
+fn check(shop: &Shop, cases: &[(&str, &str)]) {
+    for (query, best) in cases {
+        assert_eq!(shop.search(query).first().map(String::as_str), Some(*best), "{query}");
+    }
+}
+
+#[test]
+fn a_compound_is_found_by_its_parts_and_the_parts_by_the_compound() {
+    let cases = [("Brot Messer", "BROT"), ("Messer für Brot", "BROT"), ("Gusseisenpfanne", "FERRO")];
+    check(&Shop::of(KITCHEN), &cases);
+    check(&Shop::of(LINEN), &[("Leinenbettwäsche", "LINO"), ("Kerze", "KERZE"), ("Hirsekissen", "HIRSE")]);
+}
+
+#[test]
+fn plurals_umlauts_and_typos_do_not_matter() {
+    let umlauts = [("Pfeffermühlen", "MUEHLE"), ("pfeffermuehle", "MUEHLE"), ("Pfeffermuhle", "MUEHLE")];
+    let typos = [("wasserkocer", "SIED"), ("Sanotku", "SANTO"), ("Küchenmaschiene", "MAESTRA")];
+    check(&Shop::of(KITCHEN), &[umlauts, typos].concat());
+}
+
+#[test]
+fn a_word_in_the_title_counts_more_than_one_in_the_description() {
+    let shop = Shop::of("id,title,description\nTEXT,Halter Uno,Für jede Kanne\nTITLE,Kanne Due,Für jeden Halter\n");
+    assert_eq!(shop.search("Kanne"), ["TITLE", "TEXT"]);
+}
+
+#[test]
+fn a_merchants_synonyms_work_both_ways() {
+    assert!(Shop::of(KITCHEN).search("Teekessel").is_empty());
+    let groups = [["Teekessel", "Wasserkocher"], ["Stabmixer", "Zauberstab"]].map(|group| group.map(Into::into).into());
+    let shop = Shop::with(KITCHEN, None, &groups);
+    check(&shop, &[("Teekessel", "SIED"), ("zauberstäbe", "WIRBEL")]);
+    assert_eq!(cards(&shop.chat("de").say("Ich suche einen Zauberstab")), ["WIRBEL"]);
+}
+
+#[test]
+fn a_sku_or_gtin_finds_its_product_alone() {
+    let shop = Shop::of(KITCHEN);
+    for code in ["GLEIT-24", "gleit-24", " GLEIT ", "2100000000050", "02100000000050"] {
+        assert_eq!(shop.search(code), ["GLEIT"], "{code}");
+    }
+}
+
+#[test]
+fn a_denied_quality_is_no_match_and_is_found_by_its_denial() {
+    let shop = Shop::of(OUTDOOR);
+    assert!(!shop.search("wasserdicht").contains(&"ALP".to_owned()));
+    check(&shop, &[("Wanderschuh nicht wasserdicht", "ALP"), ("Wanderschuh ohne Leder", "SAUM")]);
+    assert_eq!(cards(&shop.chat("de").say("Wanderschuhe, nicht wasserdicht")), ["ALP"]);
+}
+
+#[test]
+fn price_size_and_stock_filter_on_current_beliefs() {
+    let mut shop = Shop::of(KITCHEN);
+    let wanted = "Bratpfanne Grösse 32 bis 90 CHF";
+    assert!(shop.search(wanted).is_empty());
+    shop.set_price("FERRO-32", 89);
+    assert_eq!(shop.search(wanted), ["FERRO"]);
+    shop.set_stock("FERRO-32", 0);
+    assert!(shop.search(wanted).is_empty());
+}
+
+#[test]
+fn with_no_match_the_reply_names_the_constraint_and_offers_the_nearest() {
+    let shop = Shop::of(KITCHEN);
+    for (wish, told, nearest) in [
+        ("Wok bis 50 Franken", "Bis CHF 50.00 habe ich nichts", "WOK"),
+        ("Wok 40 cm", "40", "WOK"),
+        ("Wasserkocher in rot", "In Farbe rot habe ich nichts", "SIED"),
+        ("Ich suche einen Wok aus Kupfer", "«kupfer»", "WOK"),
+    ] {
+        let reply = shop.chat("de-CH").say(wish);
+        assert!(reply.text.contains(told) && reply.text.contains("Am nächsten"), "{wish}: {}", reply.text);
+        assert_eq!(cards(&reply), [nearest]);
+    }
+}
+
+#[test]
+fn new_renamed_and_delisted_products_reach_the_index() {
+    let mut shop = Shop::of(KITCHEN);
+    shop.list("id,title,price\nNEW,Salatschleuder Wirbelwind,29 CHF\nWETZ,Schleifstein Zack,27 CHF\n");
+    shop.delist("WOK");
+    check(&shop, &[("Schleuder", "NEW"), ("Salatschleuer", "NEW"), ("Schleifstein", "WETZ")]);
+    assert!(!shop.search("Wetzstahl").contains(&"WETZ".to_owned()));
+    assert!(shop.search("Feuerring").is_empty());
+}
+
+#[test]
+fn an_english_catalogue_is_stemmed_as_english() {
+    let shop = Shop::of(
+        "id,title,description\nA,Running Belt,A belt for the keys\nB,Batteries,Four of them in a box\n\
+         C,Water Bottle,It is BPA free\nD,Lunch Box,Made with BPA\n",
+    );
+    check(&shop, &[("run belts", "A"), ("battery", "B"), ("waterbottle", "C")]);
+    assert_eq!(shop.search("BPA"), ["D"]);
+}
