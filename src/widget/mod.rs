@@ -1,5 +1,7 @@
 //! The chat widget: one script, put together from the files beside this one.
 
+mod demo;
+
 use std::sync::LazyLock;
 
 use actix_web::http::header::{self, EntityTag, IfNoneMatch};
@@ -7,6 +9,8 @@ use actix_web::web::{self, ServiceConfig};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
+
+pub(crate) use self::demo::routes as demo_routes;
 
 const PARTS: [&str; 5] = [
     include_str!("script/storefront.js"),
@@ -32,7 +36,7 @@ fn unindented(source: &str) -> String {
     source.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line)).join("\n")
 }
 
-pub fn routes(config: &mut ServiceConfig) {
+pub(crate) fn routes(config: &mut ServiceConfig) {
     config.service(web::resource("/widget.js").get(script));
 }
 

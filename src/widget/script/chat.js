@@ -39,6 +39,7 @@ class Chat {
     document.addEventListener("faden:open", ({ detail }) => {
       this.panel.open();
       if (detail?.text) this.send(detail.text);
+      else this.refresh();
     });
     if (this.wasOpen.get()) this.panel.reopen();
     this.reportView();

@@ -82,14 +82,16 @@ class Renderer {
    * @param {string} number What "the second" refers to.
    */
   card(card, number) {
-    const [image, link, price] = [webAddress(card.image), webAddress(card.link), this.money(card.price, card.currency)];
+    const image = webAddress(card.image) ?? this.storefront.address("imagePattern", card.id);
+    const link = webAddress(card.link) ?? this.storefront.address("linkPattern", card.id);
+    const details = [...Object.values(card.options ?? {}), ...(card.available ? [] : [this.texts.unavailable])];
     const picture = image && element("img", { src: image, alt: "", loading: "lazy" });
     if (picture) picture.addEventListener("error", () => picture.remove());
     const body = [
       number && element("span", { class: "number", "aria-hidden": "true" }, number),
       picture,
-      element("span", { class: "name" }, card.title),
-      price && element("span", { class: "price" }, card.is_from_price ? `${this.texts.from} ${price}` : price),
+      element("span", { class: "name" }, element("span", {}, card.title), element("small", {}, details.join(" · "))),
+      element("span", { class: "price" }, this.money(card.price, card.currency)),
     ];
     const face = link ? element("a", { class: "card", href: link }, ...body) : element("div", { class: "card" }, ...body);
     return element("li", {}, face);

@@ -43,6 +43,15 @@ class Storefront {
     }
   }
 
+  /**
+   * For a product file without links or pictures.
+   * @param {"linkPattern" | "imagePattern"} pattern
+   * @param {string} product
+   */
+  address(pattern, product) {
+    return this.data[pattern]?.replace("{id}", encodeURIComponent(product));
+  }
+
   hasConsent() {
     return document.cookie.split("; ").includes("faden-memory=1");
   }

@@ -21,7 +21,8 @@ interface Card {
   title: string;
   price?: string | null;
   currency?: string | null;
-  is_from_price?: boolean;
+  options?: Record<string, string>;
+  available: boolean;
   image?: string | null;
   link?: string | null;
 }
