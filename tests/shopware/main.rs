@@ -1,9 +1,13 @@
 //! faden against a stand-in for Shopware, which is itself held to exchanges recorded with a real one.
 
 mod amqp;
+#[path = "../support/browser.rs"]
+mod browser;
 mod cart;
 mod catalogue;
 mod conformance;
+#[path = "../support/daemon.rs"]
+mod daemon;
 mod doctor;
 mod faults;
 mod harness;
@@ -13,6 +17,9 @@ mod promotions;
 mod rabbit;
 mod recorded;
 mod recordings;
+#[path = "../support/redis.rs"]
+mod redis;
 mod registration;
 mod stand_in;
 mod webhooks;
+mod whole;

@@ -1,4 +1,5 @@
 //! A headless Chromium of the test's own. With `FADEN_SCREENSHOTS=DIR`, `snap` leaves pictures there.
+#![allow(dead_code, reason = "each test crate uses a part")]
 
 use std::io::{BufRead, BufReader};
 use std::ops::Deref;

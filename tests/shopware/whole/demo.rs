@@ -1,0 +1,76 @@
+//! The storefront of `faden demo`.
+
+use fantoccini::Locator;
+
+use crate::browser::Browser;
+use crate::daemon::{self, Daemon};
+
+async fn demo() -> Daemon {
+    Daemon::launch_as(daemon::faden(&[]).arg("demo")).await
+}
+
+impl Browser {
+    async fn press(&self, example: usize, step: usize) {
+        let button = format!("[data-example='{example}'][data-step='{step}']");
+        if step == 0 && example > 0 {
+            self.find_all(Locator::Css(".guide summary")).await.unwrap()[example].click().await.unwrap();
+        }
+        self.find(Locator::Css(&button)).await.unwrap().click().await.unwrap();
+        self.until(&format!("document.querySelector(\"{button}.done\")")).await;
+    }
+
+    async fn shows(&self, selector: &str, words: &str) {
+        self.until(&format!("[...document.querySelectorAll('{selector}')].some(it => it.textContent.includes('{words}'))")).await;
+    }
+}
+
+#[tokio::test]
+async fn its_buttons_play_the_worked_examples_and_the_live_view_follows() {
+    let (demo, browser) = (demo().await, Browser::start().await);
+    browser.goto(&demo.url).await.unwrap();
+    browser.shows("#mind", "CHF 219.00").await;
+    browser.snap("demo-start").await;
+    browser.find(Locator::Css("[data-step='3']")).await.unwrap().click().await.unwrap();
+    browser.shows("#problem", "cart is empty").await;
+
+    browser.answer_to(browser.press(0, 0)).await;
+    browser.answer_to(browser.press(0, 1)).await;
+    let aside = browser.answer_to(browser.press(0, 2)).await;
+    assert!(aside.contains("Moräne") && aside.contains("259"), "{aside}");
+    browser.shows("[data-status=active]", "Buy").await;
+    browser.shows("#mind", "MORAENE").await;
+    browser.snap("demo-aside").await;
+    browser.press(0, 3).await;
+    browser.shows("[data-status=achieved]", "Buy").await;
+    browser.until("root.querySelector('.cart').hidden").await;
+
+    browser.press(1, 0).await;
+    browser.press(1, 1).await;
+    browser.shows("#trace dl:first-child", "rejected").await;
+    browser.shows("#goods", "CHF 199.00").await;
+
+    browser.press(2, 0).await;
+    browser.press(2, 1).await;
+    browser.shows("[data-status=active]", "% off GRAT").await;
+
+    browser.press(3, 0).await;
+    browser.press(3, 1).await;
+    browser.shows("[data-status=active]", "Steer away from GRAT-43").await;
+    browser.shows("[data-status=active]", "% off KAMM").await;
+    browser.answer_to(browser.press(3, 2)).await;
+    browser.snap("demo-rules").await;
+    browser.click("a.card").await;
+    browser.until("document.querySelector('article') && root.querySelector('.answer')").await;
+    browser.snap("demo-product").await;
+}
+
+#[tokio::test]
+async fn it_fits_a_phone() {
+    let (demo, browser) = (demo().await, Browser::phone().await);
+    browser.goto(&format!("{}/?chat=de", demo.url)).await.unwrap();
+    browser.shows("#mind", "Desires").await;
+    assert_eq!(browser.eval("document.documentElement.scrollWidth").await, 375);
+    browser.snap("demo-phone").await;
+    assert!(browser.answer_to(browser.press(0, 0)).await.contains("Gratläufer"));
+    browser.snap("demo-phone-chat").await;
+}
