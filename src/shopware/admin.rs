@@ -20,6 +20,8 @@ use super::registration::Registry;
 pub(super) const MAX_LIMIT: usize = 500;
 const TOKEN_ROUTE: &str = "/api/oauth/token";
 const TOKEN_MARGIN: Duration = Duration::from_secs(30);
+/// After twenty failed logins, Shopware throttles an address that tries more often than this.
+const LONGEST_LOGIN_PAUSE: Duration = Duration::from_secs(60);
 
 pub(super) struct Admin {
     client: Client,
@@ -29,6 +31,14 @@ pub(super) struct Admin {
     registry: Arc<Registry>,
     /// Locked while a new one is fetched, since Shopware limits how often that may happen.
     token: Mutex<Option<Arc<Token>>>,
+    rebuff: parking_lot::Mutex<Option<Rebuff>>,
+}
+
+/// Credentials that Shopware has refused, and how long they rest.
+struct Rebuff {
+    api_key: String,
+    at: Instant,
+    pause: Duration,
 }
 
 #[derive(Deserialize)]
@@ -51,7 +61,13 @@ impl Admin {
         let patience =
             Patience { first_pause: settings.retry_after, retries: 4, longest_pause, outlasts_timeouts: true };
         let base = super::base(url).to_owned();
-        Self { client, base, timeout: settings.admin_timeout, patience, registry, token: Mutex::default() }
+        let (token, rebuff) = Default::default();
+        Self { client, base, timeout: settings.admin_timeout, patience, registry, token, rebuff }
+    }
+
+    /// The app's state has changed, so refused credentials are worth a try at once.
+    pub fn forget_rebuff(&self) {
+        self.rebuff.lock().take();
     }
 
     pub async fn search<T: DeserializeOwned>(&self, entity: &str, criteria: &Value) -> Result<Vec<T>, ShopError> {
@@ -121,15 +137,25 @@ impl Admin {
 
     async fn new_token(&self) -> Result<Token, Failure> {
         let shop = self.registry.connected().await?;
+        let refused = || {
+            let why = "Shopware refuses the app's credentials, as it does while the app is deactivated or uninstalled: \
+                       run `bin/console app:activate Faden`, or install it again";
+            Failure::Earlier(ShopError::NotConnected(why.into()))
+        };
+        let pause = match self.rebuff.lock().as_ref().filter(|rebuff| rebuff.api_key == shop.api_key) {
+            Some(rebuff) if rebuff.at.elapsed() < rebuff.pause => return Err(refused()),
+            Some(rebuff) => rebuff.pause.saturating_mul(2),
+            None => self.patience.first_pause,
+        };
         let grant =
             json!({"grant_type": "client_credentials", "client_id": shop.api_key, "client_secret": shop.secret_key});
-        send(self.request(Method::POST, TOKEN_ROUTE).json(&grant)).await.map_err(|failure| match failure.status() {
-            Some(StatusCode::UNAUTHORIZED) => Failure::Earlier(ShopError::NotConnected(
-                "Shopware refuses the app's credentials, as it does while the app is deactivated or uninstalled: \
-                 run `bin/console app:activate Faden`, or install it again"
-                    .into(),
-            )),
-            _ => failure,
-        })
+        match send(self.request(Method::POST, TOKEN_ROUTE).json(&grant)).await {
+            Err(failure) if failure.status() == Some(StatusCode::UNAUTHORIZED) => {
+                let pause = pause.min(LONGEST_LOGIN_PAUSE);
+                *self.rebuff.lock() = Some(Rebuff { api_key: shop.api_key, at: Instant::now(), pause });
+                Err(refused())
+            }
+            outcome => outcome.inspect(|_| self.forget_rebuff()),
+        }
     }
 }

@@ -29,12 +29,16 @@ type Families = BTreeMap<String, Family>;
 pub(super) fn pages(shop: &Shopware) -> BoxStream<'_, Result<Page, ShopError>> {
     let pages = async move {
         let reader = Reader::new(&shop.admin, shop.channels.refresh().await?);
-        let criteria = json!({"limit": 1, "total-count-mode": 1, "includes": {"product": ["id"]}});
-        let total = shop.admin.search_with::<IgnoredAny>("product", &criteria, &[]).await?.total;
-        let walk = Walk { reader, page_size: shop.settings.page_size, total, after: 0, reread: HashSet::new() };
+        let (page_size, total) = (shop.settings.page_size, count(&shop.admin).await?);
+        let walk = Walk { reader, page_size, total, seen: 0, after: 0, reread: HashSet::new() };
         Ok(stream::try_unfold(walk, |mut walk| async { Ok(walk.next().await?.map(|page| (page, walk))) }))
     };
     stream::once(pages).try_flatten().boxed()
+}
+
+async fn count(admin: &Admin) -> Result<usize, ShopError> {
+    let criteria = json!({"limit": 1, "total-count-mode": 1, "includes": {"product": ["id"]}});
+    Ok(admin.search_with::<IgnoredAny>("product", &criteria, &[]).await?.total)
 }
 
 /// A full read. Beyond one page it remembers only the ids of products that it had to ask for by name.
@@ -42,6 +46,7 @@ struct Walk<'a> {
     reader: Reader<'a>,
     page_size: usize,
     total: usize,
+    seen: usize,
     after: u64,
     reread: HashSet<String>,
 }
@@ -50,8 +55,8 @@ impl Walk<'_> {
     async fn next(&mut self) -> Result<Option<Page>, ShopError> {
         let observed_at = Utc::now();
         let rows = self.reader.rows(page(self.page_size, self.after, None)).await?;
-        let Some(last) = advance(&rows, self.after)? else { return Ok(None) };
-        self.after = last;
+        let Some(last) = advance(&rows, self.after)? else { return self.check_end().await.map(|()| None) };
+        (self.after, self.seen) = (last, self.seen + rows.len());
 
         let mut families = group(rows);
         families.retain(|id, _| !self.reread.contains(id));
@@ -60,6 +65,17 @@ impl Walk<'_> {
         self.reread.extend(doubtful);
         let page = self.reader.page(families, observed_at).await?;
         Ok(Some(Page { expected: Some(self.total), gone: Vec::new(), ..page }))
+    }
+
+    /// An empty page that comes too early would take all the rest off sale.
+    async fn check_end(&self) -> Result<(), ShopError> {
+        // A count and a read never see a busy shop at the same moment.
+        let is_short_of = |total: usize| self.seen < total - total / 100;
+        if is_short_of(self.total) && is_short_of(count(self.reader.admin).await?) {
+            let (seen, total) = (self.seen, self.total);
+            return Err(ShopError::Unavailable(format!("the catalogue ended after {seen} of {total} rows")));
+        }
+        Ok(())
     }
 }
 

@@ -78,6 +78,9 @@ async fn receive(
             web::block(move || verify(body)).await.map_err(|_| Refusal::Busy)??
         }
     };
+    if matches!(news, webhook::News::App) {
+        shopware.admin.forget_rebuff();
+    }
     news.queue(&*shopware.intake).await?;
     Ok(HttpResponse::NoContent().finish())
 }

@@ -25,6 +25,25 @@ async fn one_token_serves_until_shopware_refuses_it() {
 }
 
 #[tokio::test]
+async fn refused_credentials_rest_until_the_app_is_activated() {
+    let (shop, client) = connected().await;
+    shop.switch_app_off("app.deactivated").await;
+    let patient = client.replica(|settings| settings.retry_after = Duration::from_secs(60));
+    for _ in 0..30 {
+        assert!(matches!(patient.products(&[id("GRAT")]).await, Err(ShopError::NotConnected(_))));
+    }
+    assert_eq!(shop.calls("/oauth/token").len(), 1, "Shopware throttles an address after ten failed logins");
+
+    assert!(client.catalogue().await.is_err());
+    shop.act(|world| {
+        world.app.is_active = true;
+        world.outbox.push(("app.activated", serde_json::json!([])));
+    })
+    .await;
+    assert_eq!(client.sheet("GRAT").await.variants.len(), 7);
+}
+
+#[tokio::test]
 async fn passing_errors_are_retried_on_both_apis() {
     let (shop, client) = connected().await;
     shop.fail("/oauth/token", [status(429), status(502)]);
@@ -65,6 +84,24 @@ async fn a_read_that_breaks_off_ends_in_an_error_and_not_as_a_smaller_catalogue(
     pages.next().await.unwrap().unwrap();
     shop.fail("/search/product", vec![status(500); 5]);
     assert!(matches!(pages.next().await, Some(Err(ShopError::Unavailable(_)))));
+}
+
+#[tokio::test]
+async fn an_empty_page_in_the_middle_is_no_end_unless_the_products_are_really_gone() {
+    let (shop, client) = connected().await;
+    let mut pages = client.shopware.catalogue();
+    pages.next().await.unwrap().unwrap();
+    shop.fail("/search/product", [Fault::Answer(Answer::json(200, &serde_json::json!({"total": 0, "data": []})))]);
+    assert!(pages.next().await.unwrap().unwrap_err().to_string().contains("ended after 100 of"));
+
+    let mut pages = client.shopware.catalogue();
+    pages.next().await.unwrap().unwrap();
+    let rest: Vec<_> = {
+        let world = shop.world();
+        world.catalogue.ids_after(100).map(|id| world.catalogue.number(id)).collect()
+    };
+    rest.iter().for_each(|number| shop.world().delete(number));
+    assert!(pages.next().await.is_none());
 }
 
 #[tokio::test]
