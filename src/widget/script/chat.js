@@ -12,10 +12,12 @@ class Chat {
       onSend: (text) => this.send(text),
       onToggle: (isOpen) => {
         this.wasOpen.set(isOpen || null);
-        this.refresh();
+        if (isOpen) this.refresh();
+        else this.queue(() => this.storefront.reloadIfOutdated());
       },
     });
     /** Requests run one after another, so that an older answer never replaces a newer one. */
+    /** @type {Promise<unknown>} */
     this.work = Promise.resolve();
     this.isSending = false;
     this.isRefreshDue = false;
@@ -34,18 +36,27 @@ class Chat {
     this.storefront.onCartChange(() => this.refresh());
     this.storefront.onConsentChange(() => this.reportView());
     // The shopper may have logged out, or gone on talking, in another tab or on a later page.
-    document.addEventListener("visibilitychange", () => document.hidden || this.refresh());
-    window.addEventListener("pageshow", (event) => event.persisted && this.refresh());
+    document.addEventListener("visibilitychange", () => document.hidden || this.comeBack());
+    window.addEventListener("pageshow", (event) => event.persisted && this.comeBack());
     document.addEventListener("faden:open", ({ detail }) => {
       this.panel.open();
       if (detail?.text) this.send(detail.text);
       else this.refresh();
     });
     if (this.wasOpen.get()) this.panel.reopen();
+    if (!this.panel.isOpen && this.storefront.hasNewsOfIdentity()) this.queue(() => this.daemon.resume());
     this.reportView();
   }
 
-  /** @param {() => Promise<void>} job One that fails leaves the page as it is. */
+  comeBack() {
+    if (this.panel.isOpen) return this.refresh();
+    this.queue(async () => {
+      this.clear();
+      this.showCart(undefined);
+    });
+  }
+
+  /** @param {() => Promise<unknown>} job One that fails leaves the page as it is. */
   queue(job) {
     this.work = this.work.then(job).catch((error) => console.warn("faden:", error));
   }
@@ -119,7 +130,8 @@ class Chat {
     this.showAnswer(text, answer);
     this.panel.announce(answer.text);
     this.tellPage();
-    if (hasCartChanged) this.storefront.showCart();
+    if (hasCartChanged) this.storefront.updateBadge();
+    if (!this.panel.coversPage) await this.storefront.reloadIfOutdated();
   }
 
   /**

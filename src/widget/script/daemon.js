@@ -96,7 +96,8 @@ class Daemon {
     const known = this.session();
     const answer = known && (await this.inSession(known, route, body));
     if (answer) return answer;
-    const opened = /** @type {Session} */ (await this.post("", { locale: this.storefront.locale }));
+    const opening = { locale: this.storefront.locale, idle: route !== "messages" };
+    const opened = /** @type {Session} */ (await this.post("", opening));
     this.keep(opened);
     return this.post(`/${opened.session}/${route}`, { ...body, shop: await this.storefront.pass() }, opened.token);
   }

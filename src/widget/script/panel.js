@@ -61,6 +61,10 @@ class Panel {
     return this.dialog.open;
   }
 
+  get coversPage() {
+    return this.isOpen && this.phone.matches;
+  }
+
   open() {
     if (this.isOpen) return;
     // On a phone it covers the page, so the page must be out of a screen reader's reach too.

@@ -83,7 +83,7 @@ class Renderer {
    */
   card(card, number) {
     const image = webAddress(card.image) ?? this.storefront.address("imagePattern", card.id);
-    const link = webAddress(card.link) ?? this.storefront.address("linkPattern", card.id);
+    const link = this.storefront.nearby(webAddress(card.link)) ?? this.storefront.address("linkPattern", card.id);
     const details = [...Object.values(card.options ?? {}), ...(card.available ? [] : [this.texts.unavailable])];
     const picture = image && element("img", { src: image, alt: "", loading: "lazy" });
     if (picture) picture.addEventListener("error", () => picture.remove());

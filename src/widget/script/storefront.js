@@ -9,7 +9,31 @@ class Storefront {
     this.data = data;
     this.locale = Storefront.wellFormed(data.locale || document.documentElement.lang);
     this.sku = data.sku;
-    this.checkoutUrl = data.cartUrl?.replace(/cart\.json.*$/, "confirm");
+    /** The path of this language's domain, such as `/en`. */
+    this.root = data.cartUrl?.replace(/\/checkout\/cart\.json.*$/, "");
+    this.checkoutUrl = this.root === undefined ? undefined : `${this.root}/checkout/confirm`;
+    /** @type {string | undefined} The cart's lines as first read on this page. */
+    this.drawnLines = undefined;
+    this.lines = "";
+  }
+
+  /** @param {string[]} paths */
+  isAt(...paths) {
+    return this.root !== undefined && paths.some((path) => location.pathname === this.root + path);
+  }
+
+  /** A guest has just got an identity, which their order will carry, or a customer has just logged out. */
+  hasNewsOfIdentity() {
+    return this.isAt("/checkout/confirm", "/account/login");
+  }
+
+  /**
+   * A product's link names the shop's main domain, and this shopper's cart and language may live on another.
+   * @param {string | undefined} link
+   */
+  nearby(link) {
+    const path = link?.match(/\/detail\/[0-9a-f]{32}$/)?.[0];
+    return path && this.root !== undefined ? this.root + path : link;
   }
 
   /** @param {string} locale */
@@ -35,8 +59,11 @@ class Storefront {
         redirect: "error",
         signal: AbortSignal.timeout(CART_TIMEOUT_MS),
       });
-      const { token } = await response.json();
+      /** @type {{ token: unknown, lineItems: { id: string, quantity: number }[] }} */
+      const { token, lineItems } = await response.json();
       if (typeof token !== "string") return undefined;
+      this.lines = JSON.stringify(lineItems.map((line) => [line.id, line.quantity]));
+      this.drawnLines ??= this.lines;
       return { token, language_id: this.data.languageId, currency_id: this.data.currencyId };
     } catch {
       return undefined;
@@ -68,10 +95,14 @@ class Storefront {
     document.querySelectorAll("[data-cart-widget]").forEach((badge) => observer.observe(badge, { childList: true }));
   }
 
-  /** Has the page show a cart that the chat has changed. */
-  showCart() {
-    // Nobody must order from a page that lists another cart.
-    if (this.checkoutUrl && /\/checkout\/(cart|confirm)$/.test(location.pathname)) return location.reload();
+  /** Nobody must order from a page that lists another cart. */
+  async reloadIfOutdated() {
+    if (!this.isAt("/checkout/cart", "/checkout/confirm") || this.drawnLines === undefined) return;
+    await this.pass();
+    if (this.lines !== this.drawnLines) location.reload();
+  }
+
+  updateBadge() {
     try {
       window.PluginManager?.getPluginInstances("CartWidget").forEach((badge) => badge.fetch());
     } catch {

@@ -20,8 +20,9 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
         }
         ["maintenance"] => (Answer::page(503, "<h1>Wartung</h1>".into()), token),
         ["checkout", "cart.json"] => (Answer::json(200, &cart::calculate(world, &token, None, None)), token),
+        ["account", "login"] if call.query.is_empty() => (page(world, prefix, ""), token),
         ["account", "login"] => (to("/"), world.log_in(&token, &call.query)),
-        ["account", "logout"] => (to("/"), world.log_out(&token)),
+        ["account", "logout"] => (to("/account/login"), world.log_out(&token)),
         ["checkout", "order"] => (to(&format!("/?orderId={}", world.order(&token))), token),
         ["detail", id] => {
             (Answer::empty(301).with("location", format!("{prefix}/p/{}", world.catalogue.number(id))), token)

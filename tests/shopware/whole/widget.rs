@@ -96,8 +96,26 @@ async fn on_a_phone_it_fills_the_screen_and_choices_can_be_tapped() {
     assert_eq!(browser.eval("root.querySelector('.log').scrollWidth").await, 375);
     browser.snap("phone-cart").await;
 
-    site.visit(&browser, "/en/p/GRAT-43").await;
+    browser.click("a.card").await;
+    browser.until("location.pathname.startsWith('/en/p/') && root.querySelector('.launcher')").await;
     assert_eq!(browser.eval("root.querySelector('dialog').open").await, false, "it must not cover the new page");
+}
+
+#[tokio::test]
+async fn a_guest_who_closes_the_chat_and_buys_in_the_storefront_ends_the_purchase() {
+    let (site, browser) = (Site::start().await, Browser::phone().await);
+    site.visit(&browser, "/").await;
+    browser.open_chat().await;
+    browser.ask(TRAIL_SHOES).await;
+    let session = browser.session().await;
+    let token = browser.get_named_cookie("session-").await.unwrap().value().to_owned();
+    site.shop.world().put_in_cart(&token, "KAMM-43", 1);
+    site.visit(&browser, "/account/login?guest").await;
+    site.visit(&browser, "/checkout/confirm").await;
+    let path = format!("/v1/sessions/{}", &session["session=".len()..]);
+    eventually("the guest is known", async || (site.daemon.get(&path).await["customer"] == id("guest")).then_some(())).await;
+    site.visit(&browser, "/checkout/order").await;
+    site.intends(&session, "purchase", "achieved").await;
 }
 
 #[tokio::test]
