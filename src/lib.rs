@@ -15,4 +15,4 @@ pub mod settings;
 pub mod shopware;
 pub mod simulate;
 pub mod store;
-pub mod widget;
+mod widget;

@@ -1,7 +1,7 @@
 //! `faden demo`: the worked examples on a built-in shop, through the real actors.
 
 mod examples;
-mod narration;
+pub(crate) mod narration;
 
 use std::io::{Write, stdout};
 use std::net::SocketAddr;

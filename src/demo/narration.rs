@@ -14,13 +14,13 @@ use faden_bdi::reconsider::strategy::{Blocked, Blocker};
 use itertools::Itertools;
 use serde::Serialize;
 
-pub(super) type Line = (&'static str, String);
+pub(crate) type Line = (&'static str, String);
 
 fn words(variant: &impl Serialize) -> String {
     code(variant).replace('_', " ")
 }
 
-pub(super) fn shop_step(step: &ShopStep) -> Vec<Line> {
+pub(crate) fn shop_step(step: &ShopStep) -> Vec<Line> {
     let price = |ClaimedPrice { amount, currency }: &ClaimedPrice| match amount.zip(*currency) {
         Some((amount, currency)) => format!("{currency} {amount}"),
         None => "null".to_owned(),
@@ -56,7 +56,7 @@ pub(super) fn shop_step(step: &ShopStep) -> Vec<Line> {
     lines
 }
 
-pub(super) fn session_step(step: &SessionStep) -> Vec<Line> {
+pub(crate) fn session_step(step: &SessionStep) -> Vec<Line> {
     let percept = match &step.percept.content {
         SessionNews::Message { acts, .. } => format!("a message that means: {}", acts.iter().map(act).join("; ")),
         SessionNews::Found { findings } if findings.products.is_empty() => "the search found nothing".to_owned(),

@@ -27,6 +27,7 @@ pub(crate) use self::problem::Problem;
 pub(crate) use self::token::Operator;
 use crate::settings::Settings;
 use crate::shopware::{self, Shopware};
+use crate::widget;
 
 /// The agent has drained by then, so only replies are left to send.
 const SHUTDOWN_SECONDS: u64 = 2;
@@ -78,6 +79,10 @@ fn routes(config: &mut ServiceConfig, site: &Data<Site>) {
     config.service(resource("/healthz").get(health::alive).head(health::alive));
     config.service(resource("/readyz").get(health::ready).head(health::ready));
     operator::routes(config);
+    widget::routes(config);
+    if site.is_demo {
+        widget::demo_routes(config);
+    }
 }
 
 /// A resource that refuses other methods with a problem detail.

@@ -100,13 +100,16 @@ fn check_id(field: &str, id: &str) -> Result<(), Problem> {
 struct Opening {
     locale: Option<String>,
     customer: Option<String>,
+    /// It is opened to report views, and counts as a session only from its first message.
+    #[serde(default)]
+    idle: bool,
 }
 
 async fn open(
     site: Data<Site>,
     request: HttpRequest,
     operator: Option<Operator>,
-    Json(Opening { locale, customer }): Json<Opening>,
+    Json(Opening { locale, customer, idle }): Json<Opening>,
 ) -> Result<HttpResponse, Problem> {
     site.check_origin(&request)?;
     if operator.is_none() {
@@ -122,7 +125,7 @@ async fn open(
     }
     let customer = customer.as_deref().map(str::trim);
     customer.map(|id| check_id("customer", id)).transpose()?;
-    Ok(HttpResponse::Created().json(site.agent.open_session(&locale, customer.map(Into::into)).await?))
+    Ok(HttpResponse::Created().json(site.agent.open(&locale, customer.map(Into::into), idle).await?))
 }
 
 #[derive(Deserialize)]

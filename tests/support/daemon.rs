@@ -26,7 +26,8 @@ pub fn faden(settings: &[(&str, &str)]) -> Command {
         ("strategy.mode", "auto"),
         ("limits.per_client", "false"),
     ];
-    let mut command = Command::new(env!("CARGO_BIN_EXE_faden"));
+    // `TEST_BINARY` names another build, such as a release's.
+    let mut command = Command::new(std::env::var_os("TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_faden").into()));
     command.current_dir(env!("CARGO_TARGET_TMPDIR")).stdin(Stdio::null());
     for (key, value) in defaults.iter().chain(settings) {
         command.env(format!("FADEN_{}", key.replace('.', "__").to_uppercase()), value);

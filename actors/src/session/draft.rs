@@ -41,6 +41,8 @@ pub(crate) struct Draft {
     products: Arc<BTreeSet<ProductId>>,
     pub shelf: Arc<Shelf>,
     pub was_handed_over: bool,
+    /// It stands in for a session that the caller may not see, and is never stored.
+    pub is_scratch: bool,
     pub entry: SessionEntry,
     /// They come before the session's own.
     pub writes: Vec<Write>,
@@ -60,6 +62,7 @@ impl Draft {
             products,
             shelf,
             was_handed_over,
+            is_scratch: false,
             entry,
             writes,
         }
@@ -147,6 +150,9 @@ impl Draft {
 
     /// Stores the state, its journal entry and all that depends on them, unless another replica was faster.
     pub async fn commit(&mut self) -> Result<(), Error> {
+        if self.is_scratch {
+            return Ok(());
+        }
         let (key, now) = (keys::session(&self.id), Utc::now());
         let entry = std::mem::take(&mut self.entry);
         let mut writes = std::mem::take(&mut self.writes);

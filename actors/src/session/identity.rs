@@ -7,9 +7,9 @@ use faden_bdi::belief::session::Cart;
 use faden_bdi::intention::{Reason, Status};
 
 use super::draft::Draft;
-use super::{Caller, Session, customer};
+use super::{Caller, Departure, Session, customer};
 use crate::retriever::ReadVisit;
-use crate::shop::{Identity, Shopper};
+use crate::shop::{Identity, ShopError, Shopper};
 use crate::store::{Bytes, Write, keys, kpi};
 use crate::{Agent, Error};
 
@@ -31,7 +31,12 @@ impl Presence {
         let (mut draft, mut reply) =
             loaded.filter(|(draft, _)| draft.session.opens_with(&caller.token)).ok_or(Error::WrongToken)?;
         let shopper = Arc::new(Shopper { session: caller.session.clone(), pass: caller.pass.clone() });
-        let visit = agent.retriever.ask(ReadVisit(shopper.clone())).await?.ok();
+        let visit = agent.retriever.ask(ReadVisit(shopper.clone())).await?;
+        // Leaving the cart's token out must not be a way around a logout.
+        if draft.session.is_proven && matches!(visit, Err(ShopError::Refused(_))) {
+            (draft.session, draft.is_scratch, reply) = (blank(&draft.session), true, None);
+        }
+        let visit = visit.ok();
         let identity = visit.as_ref().map_or(&Identity::Unknown, |visit| &visit.identity);
         let is_in_doubt = draft.session.is_proven && *identity == Identity::Unknown;
         if follow(&mut draft, identity).await? {
@@ -67,20 +72,24 @@ async fn follow(draft: &mut Draft, identity: &Identity) -> Result<bool, Error> {
 /// Whoever uses this browser next must find nothing of the customer who has left.
 fn wipe(draft: &mut Draft) {
     let (session, now) = (&draft.session, Utc::now());
-    let open = session.mind.agenda.intentions().iter().filter(|intention| intention.is_open());
-    draft.writes.extend(open.filter_map(|_| kpi::count_end(Status::Abandoned, Reason::LoggedOut, now)));
+    let purchases = session.mind.agenda.intentions().iter().filter(|intention| intention.is_open()).count() as u32;
+    draft.writes.extend((0..purchases).filter_map(|_| kpi::count_end(Status::Abandoned, Reason::LoggedOut, now)));
     let traces = keys::replies(&draft.id).into_iter().chain([keys::session_journal(&draft.id)]);
     draft.writes.extend(traces.map(|key| Write::Delete { key }));
     draft
         .writes
         .extend(session.customer.iter().map(|id| Write::unmark(&keys::customer_sessions(id), draft.id.as_str())));
-    draft.session = Session {
-        epoch: session.epoch + 1,
+    let departure = Some(Departure { at: now, purchases });
+    draft.session = Session { epoch: session.epoch + 1, departure, ..blank(session) };
+}
+
+fn blank(session: &Session) -> Session {
+    Session {
         mind: Default::default(),
         quotes: Arc::default(),
         unnoted_since: None,
         unfinished: None,
         entries: 0,
         ..session.clone()
-    };
+    }
 }

@@ -41,6 +41,12 @@ pub struct Session {
     is_proven: bool,
     /// How often the conversation has been wiped.
     pub epoch: u32,
+    /// Of the latest wipe.
+    #[serde(default)]
+    departure: Option<Departure>,
+    /// The health figure does not count it yet.
+    #[serde(default)]
+    is_idle: bool,
     pub mind: Mind,
     pub quotes: Arc<Quotes>,
     /// The latest message of a visit whose note has yet to be written.
@@ -50,6 +56,14 @@ pub struct Session {
     seen: Vec<String>,
     replies: u64,
     entries: u64,
+}
+
+/// A customer's logout. Word of their order may come after it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Departure {
+    at: Time,
+    /// How many were counted as abandoned.
+    purchases: u32,
 }
 
 /// A turn that has decided on a cart change, and has not recorded its outcome yet.
@@ -97,6 +111,11 @@ pub(crate) fn is_session_id(id: &SessionId) -> bool {
 
 impl Agent {
     pub async fn open_session(&self, locale: &str, customer: Option<CustomerId>) -> Result<Opened, Error> {
+        self.open(locale, customer, false).await
+    }
+
+    /// An idle session counts for the health figure only from its first message.
+    pub async fn open(&self, locale: &str, customer: Option<CustomerId>, is_idle: bool) -> Result<Opened, Error> {
         let (id, token, now) = (SessionId::from(random_hex(ID_BYTES)), random_hex(TOKEN_BYTES), Utc::now());
         let session = Session {
             token_hash: hash_token(&token),
@@ -105,6 +124,8 @@ impl Agent {
             customer,
             is_proven: false,
             epoch: 0,
+            departure: None,
+            is_idle,
             mind: Mind::default(),
             quotes: Arc::default(),
             unnoted_since: None,
@@ -115,7 +136,7 @@ impl Agent {
         };
         self.admit(|agent| async move {
             let mut draft = Draft::new(agent, id.clone(), session, None);
-            draft.writes.push(kpi::count_session(now));
+            draft.writes.extend((!is_idle).then(|| kpi::count_session(now)));
             draft.commit().await?;
             Ok(Opened { session: id, token })
         })

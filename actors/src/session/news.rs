@@ -14,7 +14,7 @@ use super::identity::Presence;
 use super::{Caller, customer};
 use crate::queue::event::Who;
 use crate::retriever::Stimulus;
-use crate::store::{Take, Write, keys};
+use crate::store::{Take, Write, keys, kpi};
 use crate::summarizer::{Retell, Summarize};
 use crate::{Agent, Error};
 
@@ -89,6 +89,14 @@ impl Agent {
         let Some((mut draft, _)) = Draft::load(self, id, None).await? else { return Ok(None) };
         let is_past_order = matches!(percept.content, SessionNews::Ordered { .. })
             && after(percept.observed_at, self.policy().beliefs.max_clock_skew) < draft.session.opened_at;
+        if let Some(departure) = draft.session.departure.as_mut().filter(|left| percept.observed_at <= left.at) {
+            // It is about the customer who has left. Shopware can log a guest out right after the order.
+            if matches!(percept.content, SessionNews::Ordered { .. }) && departure.purchases > 0 {
+                draft.writes.extend(kpi::recount_as_ordered(std::mem::take(&mut departure.purchases), departure.at));
+                draft.commit().await?;
+            }
+            return Ok(None);
+        }
         if !is_past_order && is_new(&mut draft.session.seen, Some(marker)) {
             draft.step(Stimulus::News(percept.clone())).await?;
             if let SessionNews::Ordered { lines } = &percept.content {
@@ -133,7 +141,7 @@ impl Agent {
     /// Off the reply's path: folds a long conversation, and writes the note of one that was handed to staff.
     pub(super) fn summarize_if_due(&self, draft: &Draft) {
         let is_long = draft.session.mind.beliefs.turns().len() >= 2 * self.policy().chat.kept_turns.max(1);
-        if !is_long && !draft.was_handed_over {
+        if draft.is_scratch || (!is_long && !draft.was_handed_over) {
             return;
         }
         let (agent, with_note) = (self.clone(), draft.was_handed_over);

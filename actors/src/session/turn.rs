@@ -15,7 +15,7 @@ use crate::cart_manager::SetLines;
 use crate::chatter::{Polish, Speak};
 use crate::retriever::Stimulus;
 use crate::store::record::{decode, encode};
-use crate::store::{Write, journal, keys};
+use crate::store::{Write, journal, keys, kpi};
 use crate::{Agent, Error};
 
 /// Far more than the longest message has acts.
@@ -146,6 +146,7 @@ impl Presence {
             writes.push(Write::Delete { key: key.clone() });
         }
         writes.push(Write::set(key, message, encode(&answer)));
+        writes.extend(std::mem::take(&mut session.is_idle).then(|| kpi::count_session(Utc::now())));
         session.replies += 1;
         (session.unfinished, session.unnoted_since) = (None, Some(Utc::now()));
         entry.answer = Some(answer.clone());

@@ -19,16 +19,26 @@ pub struct Counts {
     pub abandoned_by_reason: BTreeMap<String, u64>,
 }
 
-fn count(name: &str, now: Time) -> Write {
-    Write::Increment { key: keys::KPI.to_owned(), field: format!("{} {name}", now.date_naive()), by: 1 }
+fn count(name: &str, by: i64, now: Time) -> Write {
+    Write::Increment { key: keys::KPI.to_owned(), field: format!("{} {name}", now.date_naive()), by }
+}
+
+fn ending(status: Status, reason: Reason) -> String {
+    format!("{} {}", code(&status), code(&reason))
 }
 
 pub(crate) fn count_session(now: Time) -> Write {
-    count("sessions", now)
+    count("sessions", 1, now)
 }
 
 pub(crate) fn count_end(status: Status, reason: Reason, now: Time) -> Option<Write> {
-    (!status.is_open()).then(|| count(&format!("{} {}", code(&status), code(&reason)), now))
+    (!status.is_open()).then(|| count(&ending(status, reason), 1, now))
+}
+
+/// For purchases that a logout ended before word of their order had come.
+pub(crate) fn recount_as_ordered(purchases: u32, ended_at: Time) -> [Write; 2] {
+    let (wrong, right) = (ending(Status::Abandoned, Reason::LoggedOut), ending(Status::Achieved, Reason::Ordered));
+    [count(&wrong, -i64::from(purchases), ended_at), count(&right, purchases.into(), ended_at)]
 }
 
 pub async fn by_day(store: &(dyn Store + 'static)) -> Result<BTreeMap<NaiveDate, Counts>, StoreError> {
@@ -41,7 +51,7 @@ pub async fn by_day(store: &(dyn Store + 'static)) -> Result<BTreeMap<NaiveDate,
             (Some("sessions"), _) => counts.sessions += number,
             (Some("achieved"), _) => counts.achieved += number,
             (Some("expired"), _) => counts.expired += number,
-            (Some("abandoned"), Some(reason)) => {
+            (Some("abandoned"), Some(reason)) if number > 0 => {
                 counts.abandoned += number;
                 counts.abandoned_by_reason.insert(reason.to_owned(), number);
             }

@@ -56,7 +56,12 @@ struct Draft {
     days_ago: i64,
 }
 
-pub(super) async fn play(agent: &Agent, example: usize, step: usize, session: Option<&SessionId>) -> Result<(), Problem> {
+pub(super) async fn play(
+    agent: &Agent,
+    example: usize,
+    step: usize,
+    session: Option<&SessionId>,
+) -> Result<(), Problem> {
     let found = EXAMPLES.all.get(example).and_then(|example| example.steps.get(step)).ok_or(Error::NotFound("step"))?;
     let mut events = Vec::new();
     for draft in EXAMPLES.reset.iter().filter(|_| step == 0).chain(&found.percepts) {

@@ -42,7 +42,8 @@ impl Seen {
             session_steps.extend(journal::of_session(store, id).await?.into_iter().flat_map(|(_, entry)| entry.steps));
         }
         let entries = journal::of_shop(store, EntryId::MIN, Take::Last(JOURNAL_ENTRIES)).await?.into_iter().rev();
-        let shop_steps = entries.flat_map(|(_, entry)| if let ShopEntry::Steps(steps) = entry { steps } else { Vec::new() });
+        let shop_steps =
+            entries.flat_map(|(_, entry)| if let ShopEntry::Steps(steps) = entry { steps } else { Vec::new() });
         let strategy = agent.strategy_intentions(ENDED_SHOWN).await?;
         Ok(Self { shopper, session_steps, shop_steps: shop_steps.collect(), strategy })
     }
@@ -61,8 +62,8 @@ impl Seen {
     pub fn mind(&self, world: &World) -> Markup {
         let flagship = world.beliefs.product(EXAMPLES.flagship.as_str());
         let title = flagship.map(|product| product.listing().title.as_str()).unwrap_or_default();
-        let rankings = self.shop_steps.iter().flat_map(|step| &step.decision.desires);
-        let for_flagship = rankings.filter(|(product, _)| *product == EXAMPLES.flagship).next_back();
+        let mut rankings = self.shop_steps.iter().flat_map(|step| &step.decision.desires);
+        let for_flagship = rankings.rfind(|(product, _)| *product == EXAMPLES.flagship);
         let purchases = self.shopper.agenda.intentions();
         html! {
             section.belief {

@@ -55,7 +55,10 @@ async fn product(site: Data<Site>, id: Path<String>, view: Query<View>) -> Resul
 }
 
 async fn picture(id: Path<String>) -> HttpResponse {
-    HttpResponse::Ok().content_type("image/svg+xml").insert_header(("cache-control", "max-age=3600")).body(page::picture(&id).0)
+    HttpResponse::Ok()
+        .content_type("image/svg+xml")
+        .insert_header(("cache-control", "max-age=3600"))
+        .body(page::picture(&id).0)
 }
 
 /// The parts of the page that change, by the id of the element that holds each.

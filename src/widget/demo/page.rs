@@ -90,7 +90,8 @@ pub(super) fn goods(world: &World, product: Option<&Product>, chat: Language) ->
         return details(world, product);
     }
     let flagship = world.beliefs.product(EXAMPLES.flagship.as_str()).map(|product| product.category());
-    let place = |product: &&Product| (Some(product.category()) != flagship, std::cmp::Reverse(product.category().clone()));
+    let place =
+        |product: &&Product| (Some(product.category()) != flagship, std::cmp::Reverse(product.category().clone()));
     html! {
         ul.grid {
             @for product in world.beliefs.products().map(AsRef::as_ref).sorted_by_key(place) {
@@ -144,7 +145,10 @@ pub(super) fn picture(id: &str) -> Markup {
     let shade = |lightness: usize| format!("hsl({hue} 30% {lightness}%)");
     let ridge = |row: usize| {
         let height = |at: usize| 34 + row * 17 + at % 2 * 12 + usize::from(dice[1 + row * 7 + at] % 14);
-        format!("M-20 120{}V120z", (0..7).map(|at| format!("L{} {}", at as i32 * 26 - 20 + row as i32 * 7, height(at))).join(""))
+        format!(
+            "M-20 120{}V120z",
+            (0..7).map(|at| format!("L{} {}", at as i32 * 26 - 20 + row as i32 * 7, height(at))).join("")
+        )
     };
     html! {
         svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 120 120" {

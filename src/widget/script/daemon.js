@@ -79,7 +79,7 @@ class Daemon {
 
   /** @param {string} sku */
   async viewed(sku) {
-    await this.inAnySession("views", { product: sku });
+    await this.inAnySession("views", { subject: sku });
   }
 
   /** @returns {Promise<Resumed | undefined>} Nothing if there is no conversation. */

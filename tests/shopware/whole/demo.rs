@@ -20,7 +20,10 @@ impl Browser {
     }
 
     async fn shows(&self, selector: &str, words: &str) {
-        self.until(&format!("[...document.querySelectorAll('{selector}')].some(it => it.textContent.includes('{words}'))")).await;
+        self.until(&format!(
+            "[...document.querySelectorAll('{selector}')].some(it => it.textContent.includes('{words}'))"
+        ))
+        .await;
     }
 }
 

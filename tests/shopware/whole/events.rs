@@ -84,7 +84,8 @@ async fn a_rising_cost_ends_a_promotion_that_would_pass_the_floor() {
     site.active_promotion().await;
     site.shop.act(|world| world.edit("GRAT-45", "purchasePrices", price(172.0))).await;
     assert_eq!(site.intends(STRATEGY, "discount", "abandoned").await["reason"], "margin_floor");
-    let on_flagship = |promotion: &Value| promotion["active"] == true && text(&promotion["name"]).contains("Gratläufer");
+    let on_flagship =
+        |promotion: &Value| promotion["active"] == true && text(&promotion["name"]).contains("Gratläufer");
     eventually("it is off", async || (!site.shop.world().promotions.iter().any(on_flagship)).then_some(())).await;
 }
 

@@ -37,7 +37,9 @@ async fn through_every_fault_the_chat_advises_and_says_that_the_cart_is_unavaila
     }
     site.shop.world().set_maintenance(true);
     let session = site.advises_without_a_cart().await;
-    assert!(site.daemon.log().lines().any(|line| line.contains("degraded") && line.contains("the shop is unavailable")));
+    assert!(
+        site.daemon.log().lines().any(|line| line.contains("degraded") && line.contains("the shop is unavailable"))
+    );
     assert_eq!(site.daemon.get("/healthz").await["status"], "degraded");
 
     site.shop.world().set_maintenance(false);

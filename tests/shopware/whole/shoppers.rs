@@ -4,7 +4,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::site::{Site, TRAIL_SHOES, assert_says, cart, lines};
-use crate::daemon::{answer, succeed};
+use crate::daemon::{answer, eventually, succeed};
 use crate::recorded::{self, id, list};
 use crate::stand_in::{Fault, TaxState};
 
@@ -75,19 +75,21 @@ async fn a_guest_who_is_logged_out_right_after_ordering_counts_as_a_buyer() {
     let (token, session) = (site.shop.world().log_in(TOKEN, "guest"), site.daemon.open_session(None).await);
     site.say(&session, &token, TRAIL_SHOES).await;
     site.say(&session, &token, KAMM).await;
-    site.shop.fail("/search/order", [Fault::Stall(std::time::Duration::from_millis(300))]);
-    site.shop.act(|world| world.order(&token)).await;
+    site.shop.world().order(&token);
     let anonymous = site.shop.world().log_out(&token);
     assert_eq!(site.call(&session, "resume", &anonymous, json!({})).await["transcript"], json!([]));
-    let kpi = site.daemon.get("/v1/kpi").await;
-    assert_eq!([&kpi["achieved"], &kpi["abandoned"]], [1, 0], "{kpi}");
+    // A worker sends the webhook only now.
+    site.shop.deliver().await;
+    let counted = async || Some(site.daemon.get("/v1/kpi").await).filter(|kpi| kpi["achieved"] == 1);
+    assert_eq!(eventually("the order counts", counted).await["abandoned"], 0);
+    assert!(!site.daemon.get(&format!("/v1/sessions/{}", session.id)).await.to_string().contains("KAMM"));
 }
 
 #[tokio::test]
 async fn a_login_keeps_the_thread_and_a_logout_leaves_nothing_of_the_customer() {
     let site = Site::start().await;
     let (laptop, earlier) = (site.shop.world().log_in("laptop", "anna"), site.daemon.open_session(None).await);
-    site.call(&earlier, "views", &laptop, json!({"product": "SAUM-43"})).await;
+    site.call(&earlier, "views", &laptop, json!({"subject": "SAUM-43"})).await;
     site.shop.world().put_in_cart(&laptop, "KAMM-43", 1);
     site.shop.world().log_out(&laptop);
 
@@ -116,7 +118,8 @@ async fn a_login_keeps_the_thread_and_a_logout_leaves_nothing_of_the_customer() 
 #[tokio::test]
 async fn a_browser_cannot_claim_to_be_a_customer_nor_call_from_another_origin() {
     let site = Site::start().await;
-    let open = |origin: &str, body| site.daemon.request(Method::POST, "/v1/sessions").header("origin", origin).json(&body);
+    let open =
+        |origin: &str, body| site.daemon.request(Method::POST, "/v1/sessions").header("origin", origin).json(&body);
     assert_eq!(answer(open(&site.shop.url, json!({"customer": id("anna")}))).await.0, 403);
     assert_eq!(answer(open("https://elsewhere.example", json!({}))).await.0, 403);
     let allowed = open(&site.shop.url, json!({})).send().await.unwrap();
@@ -127,7 +130,7 @@ async fn a_browser_cannot_claim_to_be_a_customer_nor_call_from_another_origin() 
 async fn a_visitor_who_only_views_products_does_not_flatter_the_health_figure() {
     let site = Site::start().await;
     let session = serde_json::from_value(site.daemon.post("/v1/sessions", &json!({"idle": true})).await).unwrap();
-    site.call(&session, "views", TOKEN, json!({"product": "SAUM-43"})).await;
+    site.call(&session, "views", TOKEN, json!({"subject": "SAUM-43"})).await;
     assert_eq!(site.daemon.get("/v1/kpi").await["sessions"], 0);
     site.say(&session, TOKEN, TRAIL_SHOES).await;
     site.say(&session, TOKEN, KAMM).await;
@@ -140,11 +143,12 @@ async fn no_token_and_nothing_of_an_orders_webhook_reaches_redis_the_log_or_an_e
     let session = site.daemon.open_session(None).await;
     site.say(&session, TOKEN, TRAIL_SHOES).await;
     // Shopware's error for a locked cart quotes the token.
-    let locked = crate::stand_in::Answer::error(409, "CHECKOUT__CART_LOCKED", &format!("Cart with token {TOKEN} is locked"));
+    let locked =
+        crate::stand_in::Answer::error(409, "CHECKOUT__CART_LOCKED", &format!("Cart with token {TOKEN} is locked"));
     site.shop.fail("/line-item", vec![Fault::Answer(locked); 4]);
     site.say(&session, TOKEN, KAMM).await;
     let token = site.shop.world().log_in(TOKEN, "anna");
-    site.call(&session, "views", &token, json!({"product": "SAUM"})).await;
+    site.call(&session, "views", &token, json!({"subject": "SAUM"})).await;
     site.say(&session, &token, KAMM).await;
     site.call(&session, "resume", &token, json!({})).await;
     let (status, malformed) = answer(site.daemon.message(&session, &json!({"text": "Hallo", "shop": token}))).await;
@@ -160,7 +164,9 @@ async fn no_token_and_nothing_of_an_orders_webhook_reaches_redis_the_log_or_an_e
     let order = &webhook["data"]["payload"]["order"];
     let (stored, log) = (site.ever_stored(), site.daemon.log());
     assert!(is_exported && [&stored, &shown, &export].iter().all(|text| text.contains("KAMM")), "{export}");
-    for secret in [TOKEN, &token, recorded::text(&order["deepLinkCode"]), recorded::text(&order["orderCustomer"]["email"])] {
+    for secret in
+        [TOKEN, &token, recorded::text(&order["deepLinkCode"]), recorded::text(&order["orderCustomer"]["email"])]
+    {
         for (place, text) in [("Redis", &stored), ("the log", &log), ("the session", &shown), ("the export", &export)] {
             assert!(!text.contains(secret), "{place} holds {secret}");
         }

@@ -46,7 +46,8 @@ impl Site {
             ("store.timeout", "60s"),
             ("store.lease", "60s"),
         ];
-        let settings: Vec<_> = settings.iter().chain(overrides).map(|(key, value)| ((*key).into(), (*value).into())).collect();
+        let settings: Vec<_> =
+            settings.iter().chain(overrides).map(|(key, value)| ((*key).into(), (*value).into())).collect();
         Self { daemon: Daemon::launch_as(faden(&settings).arg("serve")).await, shop, redis, settings }
     }
 
@@ -93,7 +94,10 @@ impl Site {
     /// Waits for an intention with this kind and status. `whose` is `level=strategy` or `session=…`.
     pub async fn intends(&self, whose: &str, kind: &str, status: &str) -> Value {
         let is_it = |intention: &Value| intention["kind"] == kind && intention["status"] == status;
-        eventually(&format!("a {kind} is {status}"), async || self.daemon.intentions(whose).await.into_iter().find(is_it)).await
+        eventually(&format!("a {kind} is {status}"), async || {
+            self.daemon.intentions(whose).await.into_iter().find(is_it)
+        })
+        .await
     }
 
     /// All that was ever written to Redis, also what has been deleted since.

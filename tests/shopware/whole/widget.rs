@@ -26,7 +26,7 @@ async fn consent(browser: &Browser) {
 async fn the_aside_is_played_through_the_widget() {
     let (site, browser) = (Site::start().await, Browser::start().await);
     site.visit(&browser, "/account/login?anna").await;
-    
+
     site.visit(&browser, "/p/MORAENE-43").await;
     consent(&browser).await;
     browser.until("localStorage.length").await;
@@ -36,7 +36,10 @@ async fn the_aside_is_played_through_the_widget() {
     browser.eval("(localStorage.clear(), document.cookie = 'faden-memory=; path=/; max-age=0')").await;
     // Without consent this later view stays unknown.
     site.visit(&browser, "/p/SAUM-43").await;
-    assert_eq!(browser.eval("performance.getEntriesByType('resource').some(it => it.name.includes('/v1/'))").await, false);
+    assert_eq!(
+        browser.eval("performance.getEntriesByType('resource').some(it => it.name.includes('/v1/'))").await,
+        false
+    );
 
     site.visit(&browser, "/").await;
     browser.snap("desktop-closed").await;
@@ -113,7 +116,8 @@ async fn a_guest_who_closes_the_chat_and_buys_in_the_storefront_ends_the_purchas
     site.visit(&browser, "/account/login?guest").await;
     site.visit(&browser, "/checkout/confirm").await;
     let path = format!("/v1/sessions/{}", &session["session=".len()..]);
-    eventually("the guest is known", async || (site.daemon.get(&path).await["customer"] == id("guest")).then_some(())).await;
+    eventually("the guest is known", async || (site.daemon.get(&path).await["customer"] == id("guest")).then_some(()))
+        .await;
     site.visit(&browser, "/checkout/order").await;
     site.intends(&session, "purchase", "achieved").await;
 }
@@ -122,11 +126,12 @@ async fn a_guest_who_closes_the_chat_and_buys_in_the_storefront_ends_the_purchas
 async fn it_works_by_keyboard_keeps_text_as_text_and_is_not_reached_by_the_theme() {
     let (site, browser) = (Site::start().await, Browser::start().await);
     let markup = "Kammflug <img src=x onerror=document.title='broken'>";
-    site.shop.act(|world| {
-        world.catalogue.own(&id("KAMM"))["translated"]["name"] = markup.into();
-        world.edit("KAMM-43", "stock", 19.into());
-    })
-    .await;
+    site.shop
+        .act(|world| {
+            world.catalogue.own(&id("KAMM"))["translated"]["name"] = markup.into();
+            world.edit("KAMM-43", "stock", 19.into());
+        })
+        .await;
     site.believes("KAMM-43", "stock", 19).await;
     site.visit(&browser, "/").await;
 
@@ -136,10 +141,12 @@ async fn it_works_by_keyboard_keeps_text_as_text_and_is_not_reached_by_the_theme
     assert!(answer.contains(markup), "{answer}");
     assert_eq!(browser.eval("root.querySelectorAll('b, [onerror]').length").await, 0);
     assert!(answer.contains(&browser.texts("[role=status]").await[0]));
-    let unnamed = "[...root.querySelectorAll('button, input, a')].filter(it => !it.ariaLabel && !it.textContent).length";
+    let unnamed =
+        "[...root.querySelectorAll('button, input, a')].filter(it => !it.ariaLabel && !it.textContent).length";
     assert_eq!(browser.eval(unnamed).await, 0);
 
-    let style = |node: &str| format!("['textTransform', 'letterSpacing', 'fontSize'].map(it => getComputedStyle({node})[it])");
+    let style =
+        |node: &str| format!("['textTransform', 'letterSpacing', 'fontSize'].map(it => getComputedStyle({node})[it])");
     assert_eq!(browser.eval(&style("root.querySelector('.bubble')")).await, json!(["none", "normal", "15px"]));
     let theme = browser.eval(&style("document.getElementById('theme-text')")).await;
     assert_eq!(theme, json!(["uppercase", "3px", "20px"]));

@@ -23,13 +23,14 @@ impl Browser {
     /// Waits for an element of the widget.
     pub async fn part(&self, selector: &str) -> Element {
         let expression = format!("root.querySelector({})", json!(selector));
-        let found = eventually(selector, async || self.eval(&expression).await.as_object()?.values().next().cloned()).await;
+        let found =
+            eventually(selector, async || self.eval(&expression).await.as_object()?.values().next().cloned()).await;
         Element::from_element_id((**self).clone(), text(&found).to_owned().into())
     }
 
     pub async fn texts(&self, selector: &str) -> Vec<String> {
-        let texts = self.eval(&format!("[...root.querySelectorAll({})].map(node => node.textContent)", json!(selector)));
-        serde_json::from_value(texts.await).unwrap()
+        let texts = format!("[...root.querySelectorAll({})].map(node => node.textContent)", json!(selector));
+        serde_json::from_value(self.eval(&texts).await).unwrap()
     }
 
     pub async fn click(&self, selector: &str) {
