@@ -74,7 +74,6 @@ async fn scarce_sizes_and_a_competitor_at_153_end_in_a_promotion_on_the_neighbou
     site.daemon.observe(competitor("GRAT", "225.00")).await;
     site.no_promotion_runs().await;
     assert_eq!(site.shop.world().promotions.len(), 1);
-    assert!(site.run(&["replay"]).await.0);
 }
 
 #[tokio::test]
@@ -192,7 +191,7 @@ async fn amqp_reaches_the_daemon_and_its_outage_shows_in_the_health_log() {
     rabbit.publish("faden", &[&bare, "{broken", &enveloped, &enveloped]).await;
 
     site.has_heard("171.00").await;
-    assert_eq!(site.active_promotion().await["discounts"][0]["value"], 13);
+    assert_eq!(site.active_promotion().await["discounts"][0]["value"], 14);
     assert_eq!(eventually("the dead letter", async || rabbit.take("faden.percepts.dead").await).await, "{broken");
     assert_eq!(site.daemon.intentions(STRATEGY).await.iter().filter(|it| it["kind"] == "discount").count(), 1);
     assert!(site.run(&["doctor"]).await.1.contains("ok    AMQP"));

@@ -21,7 +21,7 @@ impl Site {
         let session = self.daemon.open_session(None).await;
         assert_eq!(list(&self.say(&session, TOKEN, TRAIL_SHOES).await["products"]).len(), 3);
         let refused = self.say(&session, TOKEN, KAMM).await;
-        assert_says(&refused, "nicht erreich");
+        assert_says(&refused, "Warenkorb gerade nicht");
         assert_eq!((cart(&refused), self.shop.world().cart(TOKEN)), (vec![], vec![]));
         session
     }

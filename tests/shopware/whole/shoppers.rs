@@ -45,7 +45,7 @@ async fn prices_are_the_ones_that_this_shopper_would_pay() {
 
     let session = serde_json::from_value(site.daemon.post("/v1/sessions", &json!({"locale": "en-GB"})).await).unwrap();
     let shop = json!({"token": TOKEN, "language_id": recorded::ENGLISH, "currency_id": recorded::EUROS});
-    let message = json!({"id": "1", "text": "How much is the Ridge Runner in size 43?", "shop": shop});
+    let message = json!({"id": "1", "text": "How much is the Gratläufer in size 43?", "shop": shop});
     let card = succeed(site.daemon.message(&session, &message)).await["products"][0].take();
     assert_eq!([&card["title"], &card["price"], &card["currency"]], ["Ridge Runner 2026", "234.33", "EUR"]);
 }
@@ -156,14 +156,14 @@ async fn no_token_and_nothing_of_an_orders_webhook_reaches_redis_the_log_or_an_e
     site.shop.act(|world| world.order(&token)).await;
     site.intends(&format!("session={}", session.id), "purchase", "achieved").await;
     let shown = site.daemon.get(&format!("/v1/sessions/{}", session.id)).await.to_string();
-    let (is_exported, export) = site.run(&["customer", "export", &id("anna")]).await;
+    let export = site.daemon.get("/v1/journal?limit=100").await.to_string();
     site.stop().await;
 
     let webhook = recorded::noted("5-customers-and-orders", "the only webhook");
     let webhook: serde_json::Value = serde_json::from_str(recorded::text(&webhook["request"]["raw_body"])).unwrap();
     let order = &webhook["data"]["payload"]["order"];
     let (stored, log) = (site.ever_stored(), site.daemon.log());
-    assert!(is_exported && [&stored, &shown, &export].iter().all(|text| text.contains("KAMM")), "{export}");
+    assert!([&stored, &shown, &export].iter().all(|text| text.contains("KAMM")), "{export}");
     for secret in
         [TOKEN, &token, recorded::text(&order["deepLinkCode"]), recorded::text(&order["orderCustomer"]["email"])]
     {

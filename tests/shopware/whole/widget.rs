@@ -90,7 +90,7 @@ async fn on_a_phone_it_fills_the_screen_and_choices_can_be_tapped() {
     let listed = browser.ask("I am looking for trail running shoes").await;
     assert!(listed.contains('€'), "{listed}");
     browser.snap("phone-list").await;
-    browser.ask("Put the Ridge Runner in my cart").await;
+    browser.ask("Put the Gratläufer in my cart").await;
     browser.snap("phone-choices").await;
     let at = browser.texts(".choice").await.iter().position(|choice| choice.contains("43")).unwrap();
     browser.answer_to(browser.click(&format!(".choice:nth-child({})", at + 1))).await;
@@ -163,7 +163,7 @@ async fn it_outlasts_maintenance_a_restart_and_an_expired_session_and_follows_th
     browser.open_chat().await;
     browser.ask(TRAIL_SHOES).await;
     site.shop.world().set_maintenance(true);
-    assert!(browser.ask("Ich nehme den ersten.").await.contains("nicht erreich"));
+    assert!(browser.ask("Ich nehme den ersten.").await.contains("Warenkorb gerade nicht"));
     site.shop.world().set_maintenance(false);
 
     site.stop().await;
