@@ -53,6 +53,7 @@ impl Seen {
         let of_session = self.session_steps.iter().map(|step| (step.now, narration::session_step(step)));
         let steps = of_shop.chain(of_session).filter(|(_, lines)| !lines.is_empty()).sorted_by_key(|(now, _)| *now);
         html! {
+            @if steps.len() == 0 { p.quiet { "Nothing yet. Press a button above, or write in the chat." } }
             @for (_, lines) in steps.rev().take(STEPS_SHOWN) {
                 dl { @for (label, text) in lines { dt class=(label) { (label) } dd { (text) } } }
             }
@@ -121,7 +122,7 @@ fn shopper_beliefs(beliefs: &SessionBeliefs) -> Markup {
 }
 
 fn need(need: &Need) -> String {
-    let bounds = [("from", need.budget.min), ("up to", need.budget.max)];
+    let bounds = [("from", need.budget.min), (if need.budget.min.is_some() { "to" } else { "up to" }, need.budget.max)];
     let budget = bounds.into_iter().filter_map(|(word, bound)| Some(format!("{word} {}", bound?.round()))).join(" ");
     [need.label(), budget].into_iter().filter(|part| !part.is_empty()).join(", ")
 }
@@ -140,7 +141,7 @@ fn product_beliefs(product: &Product) -> Markup {
             dd { ul.chips {
                 @for variant in product.variants() {
                     @if let Some(stock) = variant.stock() {
-                        li { span.quiet { (variant.options().values().join(" ")) } " " b { (stock.value()) } }
+                        li { span.quiet { (variant.options().values().join(" ")) ":" } " " b { (stock.value()) } }
                     }
                 }
             } }

@@ -25,7 +25,7 @@ function element(tag, attributes, ...children) {
 /** @param {keyof typeof ICONS} name */
 function icon(name) {
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  Object.entries({ viewBox: "0 0 24 24", "aria-hidden": "true", class: name }).forEach((pair) => svg.setAttribute(...pair));
+  Object.entries({ viewBox: "0 0 24 24", "aria-hidden": "true", class: `${name}-icon` }).forEach((pair) => svg.setAttribute(...pair));
   path.setAttribute("d", ICONS[name]);
   svg.append(path);
   return svg;
@@ -62,19 +62,35 @@ class Renderer {
    */
   bubble(speaker, text) {
     const name = element("span", { class: "unseen" }, `${this.texts[speaker]} `);
-    return element("p", { class: `bubble ${speaker}` }, name, text);
+    // A line must not break between a currency and its amount.
+    return element("p", { class: `bubble ${speaker}` }, name, text.replace(/\b([A-Z]{3}) (?=\d)/g, "$1\u00a0"));
   }
 
   /** @param {Answer} answer */
   answer({ text, products, wants_checkout }) {
     const cards = products.map((card, at) => this.card(card, products.length > 1 ? String(at + 1) : ""));
+    const [before, after] = Renderer.aroundList(text, products);
     return element(
       "div",
       { class: "answer" },
-      this.bubble("assistant", text),
+      before && this.bubble("assistant", before),
       cards.length > 0 && element("ol", { class: "cards" }, ...cards),
+      after && this.bubble("assistant", after),
       wants_checkout && this.checkout(),
     );
+  }
+
+  /**
+   * The text lists the products for clients without cards. Here the cards take that list's place.
+   * @param {string} text
+   * @param {Card[]} cards
+   */
+  static aroundList(text, cards) {
+    const lines = text.split("\n");
+    /** @param {number} start */
+    const listsAll = (start) => cards.every((card, at) => lines[start + at]?.startsWith(`${at + 1}. ${card.title}: `));
+    const start = cards.length > 0 ? lines.findIndex((_, at) => listsAll(at)) : -1;
+    return start < 0 ? [text] : [lines.slice(0, start).join("\n"), lines.slice(start + cards.length).join("\n")];
   }
 
   /**
@@ -85,13 +101,15 @@ class Renderer {
     const image = webAddress(card.image) ?? this.storefront.address("imagePattern", card.id);
     const link = this.storefront.nearby(webAddress(card.link)) ?? this.storefront.address("linkPattern", card.id);
     const details = [...Object.values(card.options ?? {}), ...(card.available ? [] : [this.texts.unavailable])];
+    const price = this.money(card.price, card.currency);
+    const priceNote = price ? card.is_from_price && this.texts.from : this.texts.onRequest;
     const picture = image && element("img", { src: image, alt: "", loading: "lazy" });
     if (picture) picture.addEventListener("error", () => picture.remove());
     const body = [
       number && element("span", { class: "number", "aria-hidden": "true" }, number),
       picture,
       element("span", { class: "name" }, element("span", {}, card.title), element("small", {}, details.join(" · "))),
-      element("span", { class: "price" }, this.money(card.price, card.currency)),
+      element("span", { class: "price" }, priceNote && element("small", {}, `${priceNote} `), price),
     ];
     const face = link ? element("a", { class: "card", href: link }, ...body) : element("div", { class: "card" }, ...body);
     return element("li", {}, face);

@@ -22,6 +22,7 @@ interface Card {
   price?: string | null;
   currency?: string | null;
   options?: Record<string, string>;
+  is_from_price?: boolean;
   available: boolean;
   image?: string | null;
   link?: string | null;

@@ -88,7 +88,7 @@ async fn on_a_phone_it_fills_the_screen_and_choices_can_be_tapped() {
     assert_eq!(browser.eval(size).await, json!([375, 700]));
 
     let listed = browser.ask("I am looking for trail running shoes").await;
-    assert!(listed.contains('€'), "{listed}");
+    assert!(listed.contains("from €234.33") && listed.matches("Ridge Runner").count() == 1, "{listed}");
     browser.snap("phone-list").await;
     browser.ask("Put the Gratläufer in my cart").await;
     browser.snap("phone-choices").await;
@@ -140,7 +140,7 @@ async fn it_works_by_keyboard_keeps_text_as_text_and_is_not_reached_by_the_theme
     let answer = browser.ask(&format!("{TRAIL_SHOES} <b>")).await;
     assert!(answer.contains(markup), "{answer}");
     assert_eq!(browser.eval("root.querySelectorAll('b, [onerror]').length").await, 0);
-    assert!(answer.contains(&browser.texts("[role=status]").await[0]));
+    assert!(browser.texts("[role=status]").await[0].contains(markup), "a screen reader hears the list");
     let unnamed =
         "[...root.querySelectorAll('button, input, a')].filter(it => !it.ariaLabel && !it.textContent).length";
     assert_eq!(browser.eval(unnamed).await, 0);

@@ -3,15 +3,15 @@
 //! `cargo bench --bench shopware`. It needs Linux and redis-server, and fails if webhooks miss their target.
 #![allow(dead_code, unused_imports, reason = "it uses a part of the tests' support")]
 
-#[path = "../tests/support/daemon.rs"]
+#[path = "../../support/daemon.rs"]
 mod daemon;
-#[path = "../tests/shopware/recorded.rs"]
+#[path = "../../shopware/recorded.rs"]
 mod recorded;
-#[path = "../tests/support/redis.rs"]
+#[path = "../../support/redis.rs"]
 mod redis;
-#[path = "../tests/shopware/whole/site.rs"]
+#[path = "../../shopware/whole/site.rs"]
 mod site;
-#[path = "../tests/shopware/stand_in/mod.rs"]
+#[path = "../../shopware/stand_in/mod.rs"]
 mod stand_in;
 
 use std::process::ExitCode;
