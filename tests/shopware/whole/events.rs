@@ -62,7 +62,7 @@ async fn scarce_sizes_and_a_competitor_at_153_end_in_a_promotion_on_the_neighbou
     assert_eq!((&discount["subject"], &discount["percent"]), (&json!("KAMM"), &json!(24)));
     assert_eq!(site.active_promotion().await["discounts"][0]["value"], 24);
 
-    let (token, session) = (site.shop.world().subscriber("anna"), site.daemon.open_session(None).await);
+    let (session, token) = (site.daemon.open_session(None).await, site.shop.world().subscriber("anna"));
     let offered = site.say(&session, &token, TRAIL_SHOES).await;
     assert_ne!(offered["products"][0]["id"], "GRAT");
     assert_says(&offered, "24");
@@ -124,7 +124,7 @@ async fn webhooks_change_beliefs_and_a_forged_one_or_a_feed_does_not() {
 #[tokio::test]
 async fn the_reconciliation_catches_what_no_webhook_told() {
     let site = Site::start_with(&[("shopware.reconcile_every", "500ms")]).await;
-    let (token, session) = (site.shop.world().log_in("first", "anna"), site.daemon.open_session(None).await);
+    let (session, token) = (site.daemon.open_session(None).await, site.shop.world().log_in("first", "anna"));
     site.say(&session, &token, TRAIL_SHOES).await;
     site.say(&session, &token, "Ich nehme den Kammflug Pro.").await;
     {

@@ -72,7 +72,7 @@ async fn a_guests_order_closes_the_purchase_and_moves_the_stock() {
 #[tokio::test]
 async fn a_guest_who_is_logged_out_right_after_ordering_counts_as_a_buyer() {
     let site = Site::start().await;
-    let (token, session) = (site.shop.world().log_in(TOKEN, "guest"), site.daemon.open_session(None).await);
+    let (session, token) = (site.daemon.open_session(None).await, site.shop.world().log_in(TOKEN, "guest"));
     site.say(&session, &token, TRAIL_SHOES).await;
     site.say(&session, &token, KAMM).await;
     site.shop.world().order(&token);
@@ -88,7 +88,7 @@ async fn a_guest_who_is_logged_out_right_after_ordering_counts_as_a_buyer() {
 #[tokio::test]
 async fn a_login_keeps_the_thread_and_a_logout_leaves_nothing_of_the_customer() {
     let site = Site::start().await;
-    let (laptop, earlier) = (site.shop.world().log_in("laptop", "anna"), site.daemon.open_session(None).await);
+    let (earlier, laptop) = (site.daemon.open_session(None).await, site.shop.world().log_in("laptop", "anna"));
     site.call(&earlier, "views", &laptop, json!({"subject": "SAUM-43"})).await;
     site.shop.world().put_in_cart(&laptop, "KAMM-43", 1);
     site.shop.world().log_out(&laptop);
