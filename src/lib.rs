@@ -1,6 +1,7 @@
 //! The faden daemon. This library exists for the binary and its tests: it is no stable interface.
 
 pub mod cli;
+pub mod console;
 pub mod daemon;
 pub mod demo;
 pub mod faq;
@@ -8,6 +9,7 @@ pub mod file_shop;
 pub mod files;
 pub mod http;
 pub mod models;
+pub mod prices;
 pub mod queue;
 pub mod replay;
 pub mod search;

@@ -3,6 +3,7 @@
 //! No actor waits for another. A flow (a shopper's turn in `session`, a batch of events in `lead`) carries
 //! each result to the next actor and commits at the end, so a failure anywhere leaves nothing half done.
 
+pub mod actions;
 mod agent;
 mod cart_manager;
 pub mod chatter;
@@ -14,6 +15,7 @@ pub mod model;
 mod planner;
 pub mod privacy;
 pub mod queue;
+pub mod recall;
 pub mod retriever;
 pub mod rulings;
 pub mod session;

@@ -1,19 +1,29 @@
 //! A person's rights: all that is held on a customer or a session, and erasing it.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use chrono::Utc;
 use faden_bdi::belief::customer::CustomerBeliefs;
 use faden_bdi::id::{CustomerId, SessionId};
-use serde::Serialize;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
 
+use crate::actions::{self, Channel, Deed};
 use crate::queue::concerns;
 use crate::queue::dead_letters::DeadLetter;
 use crate::session::customer::{self, Customer};
 use crate::session::{Session, is_session_id};
 use crate::store::journal::{self, CustomerEntry, SessionEntry};
+use crate::store::record::{decode, decode_some};
 use crate::store::{Entry, EntryId, Take, Write, keys};
 use crate::{Agent, Error};
 
 const ENTRIES_A_READ: usize = 2000;
+/// Far longer than the shop's writer holds one batch of the queue.
+const BATCH_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
 pub enum Person {
@@ -21,90 +31,153 @@ pub enum Person {
     Session(SessionId),
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Export {
-    pub customer: Option<CustomerExport>,
-    pub sessions: Vec<SessionExport>,
+    /// With `id`, `beliefs` and `journal`.
+    #[schema(value_type = Option<Object>)]
+    customer: Option<CustomerExport>,
+    /// Each with its record, its `journal` and its `stored_replies`.
+    #[schema(value_type = Vec<Object>)]
+    sessions: Vec<SessionExport>,
     /// Events that still wait on the queue.
-    pub queued: Vec<String>,
-    pub dead_letters: Vec<DeadLetter>,
+    queued: Vec<String>,
+    dead_letters: Vec<DeadLetter>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct CustomerExport {
-    pub id: CustomerId,
-    pub beliefs: CustomerBeliefs,
-    pub journal: Vec<CustomerEntry>,
+struct CustomerExport {
+    id: CustomerId,
+    beliefs: CustomerBeliefs,
+    journal: Vec<CustomerEntry>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct SessionExport {
-    pub id: SessionId,
+struct SessionExport {
+    id: SessionId,
     #[serde(flatten)]
-    pub session: Session,
-    pub journal: Vec<SessionEntry>,
+    session: Session,
+    /// The built-in cart of a shop that is a product file.
+    cart: Option<Value>,
+    journal: Vec<SessionEntry>,
+    /// By message id.
+    stored_replies: BTreeMap<String, Value>,
 }
 
-#[derive(Debug, Serialize)]
+/// How many of each were erased.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Erased {
+    pub customers: usize,
     pub sessions: usize,
     pub queued: usize,
     pub dead_letters: usize,
 }
 
+impl Export {
+    pub fn is_empty(&self) -> bool {
+        self.customer.is_none() && self.sessions.is_empty() && self.queued.is_empty() && self.dead_letters.is_empty()
+    }
+}
+
 impl Agent {
-    pub async fn export(&self, person: &Person) -> Result<Export, Error> {
-        let (store, sessions) = (self.store().as_ref(), self.sessions_about(person).await?);
+    pub async fn export(&self, person: &Person, via: Channel) -> Result<Export, Error> {
+        let sessions = self.sessions_about(person).await?;
+        self.note(via, Deed::Export, None).await?;
         let mut export = Export::default();
         if let Person::Customer(id) = person {
-            let beliefs = CustomerBeliefs::clone(&customer::load(self, id).await?.0.beliefs);
-            let journal = journal::whole(store, &keys::customer_journal(id)).await?.into_iter().map(|(_, entry)| entry);
-            export.customer = Some(CustomerExport { id: id.clone(), beliefs, journal: journal.collect() });
+            export.customer = self.export_customer(id).await?;
         }
         for id in &sessions {
-            let session = match self.session(id).await {
-                Err(Error::NotFound(_)) => continue,
-                other => other?,
-            };
-            let journal = journal::of_session(store, id).await?.into_iter().map(|(_, entry)| entry).collect();
-            export.sessions.push(SessionExport { id: id.clone(), session, journal });
+            export.sessions.extend(self.export_session(id).await?);
         }
         let queued = self.entries_about(keys::QUEUE, person, &sessions).await?;
         export.queued = queued.iter().map(|entry| DeadLetter::from(entry).event).collect();
-        export.dead_letters =
-            self.entries_about(keys::DEAD_LETTERS, person, &sessions).await?.iter().map(Into::into).collect();
+        let dead_letters = self.entries_about(keys::DEAD_LETTERS, person, &sessions).await?;
+        export.dead_letters = dead_letters.iter().map(Into::into).collect();
         Ok(export)
     }
 
+    async fn export_customer(&self, id: &CustomerId) -> Result<Option<CustomerExport>, Error> {
+        let beliefs = CustomerBeliefs::clone(&customer::load(self, id).await?.0.beliefs);
+        let journal = customer::journal_of(self, id).await?;
+        let is_known = beliefs != CustomerBeliefs::default() || !journal.is_empty();
+        Ok(is_known.then(|| CustomerExport { id: id.clone(), beliefs, journal }))
+    }
+
+    async fn export_session(&self, id: &SessionId) -> Result<Option<SessionExport>, Error> {
+        let store = self.store().as_ref();
+        let mut fields = store.hash(&keys::session(id)).await?;
+        let Some(session) = decode_some(fields.remove(keys::RECORD))? else { return Ok(None) };
+        let mut stored_replies = BTreeMap::new();
+        for key in keys::replies(id) {
+            for (message, reply) in store.hash(&key).await? {
+                stored_replies.insert(message, decode(&reply)?);
+            }
+        }
+        let journal = journal::of_session(store, id).await?.into_iter().map(|(_, entry)| entry).collect();
+        let cart = decode_some(fields.remove(keys::CART))?;
+        Ok(Some(SessionExport { id: id.clone(), session, cart, journal, stored_replies }))
+    }
+
     /// Work that is under way cannot bring anything back: its commit checks a version that is gone.
-    pub async fn erase(&self, person: &Person) -> Result<Erased, Error> {
+    pub async fn erase(&self, person: &Person, via: Channel) -> Result<Erased, Error> {
         let sessions = self.sessions_about(person).await?;
-        let mut writes = Vec::new();
+        let versions = sessions.iter().map(keys::session).collect_vec();
+        let present =
+            self.store().fields(&versions.iter().map(|key| (key.as_str(), keys::VERSION)).collect_vec()).await?;
+        let (mut writes, mut customers) = (Vec::new(), 0);
+        let owner = match person {
+            Person::Customer(id) => {
+                // A record that cannot be read must still go.
+                customers = usize::from(!matches!(self.export_customer(id).await, Ok(None)));
+                writes.push(Write::Delete { key: keys::customer_journal(id) });
+                writes.extend(customer::write(
+                    self,
+                    id,
+                    &Customer { erased_at: Some(Utc::now()), ..Customer::default() },
+                ));
+                Some(id.clone())
+            }
+            Person::Session(id) => self.forget_notes_of_owner(id).await?,
+        };
         for id in &sessions {
-            let owner = self.session(id).await.ok().and_then(|session| session.customer);
-            writes.extend(owner.map(|owner| Write::unmark(&keys::customer_sessions(&owner), id.as_str())));
+            writes.extend(owner.iter().map(|owner| Write::unmark(&keys::customer_sessions(owner), id.as_str())));
             let own = [keys::session(id), keys::session_journal(id)].into_iter().chain(keys::replies(id));
             writes.extend(own.map(|key| Write::Delete { key }));
             writes.extend([keys::SESSIONS, keys::DEADLINES, keys::MISSES].map(|key| Write::unmark(key, id.as_str())));
         }
-        if let Person::Customer(id) = person {
-            writes.push(Write::Delete { key: keys::customer_journal(id) });
-            writes.extend(customer::write(self, id, &Customer { erased_at: Some(Utc::now()), ..Customer::default() }));
-        }
-        let mut removed = [0; 2];
-        for (log, count) in [keys::QUEUE, keys::DEAD_LETTERS].into_iter().zip(&mut removed) {
-            let ids: Vec<_> = self.entries_about(log, person, &sessions).await?.iter().map(|entry| entry.id).collect();
-            *count = ids.len();
-            writes.push(Write::Remove { log: log.to_owned(), ids });
-        }
-        let ids = sessions.iter().map(keys::session).collect::<Vec<_>>();
-        let present =
-            self.store().fields(&ids.iter().map(|key| (key.as_str(), keys::VERSION)).collect::<Vec<_>>()).await?;
+        let queued = self.ids_about(keys::QUEUE, person, &sessions).await?;
+        let mut dead_letters = self.ids_about(keys::DEAD_LETTERS, person, &sessions).await?;
+        writes.push(Write::Remove { log: keys::QUEUE.to_owned(), ids: queued.clone() });
+        writes.push(Write::Remove { log: keys::DEAD_LETTERS.to_owned(), ids: dead_letters.clone() });
+        // A full Redis refuses a script that starts with anything but a deletion.
+        writes.sort_by_key(|write| !matches!(write, Write::Delete { .. }));
+        writes.push(actions::entry(via, Deed::Erase, None));
         self.store().commit(writes.into()).await?;
-        let erased =
-            Erased { sessions: present.iter().flatten().count(), queued: removed[0], dead_letters: removed[1] };
+        if let Some(first) = queued.first() {
+            // The writer may have read an event before it was removed, and be about to bury it.
+            let mut world = self.world.subscribe();
+            let passed = async { world.wait_for(|world| world.head.queue >= *first).await.is_ok() };
+            let _ = tokio::time::timeout(BATCH_PATIENCE, passed).await;
+            let late = self.ids_about(keys::DEAD_LETTERS, person, &sessions).await?;
+            dead_letters.extend(&late);
+            self.store().commit(vec![Write::Remove { log: keys::DEAD_LETTERS.to_owned(), ids: late }].into()).await?;
+        }
+        let sessions = present.iter().flatten().count();
+        let erased = Erased { customers, sessions, queued: queued.len(), dead_letters: dead_letters.len() };
         tracing::info!(erased.sessions, erased.queued, erased.dead_letters, "the operator has erased a person's data");
         Ok(erased)
+    }
+
+    /// A visit's note quotes its conversation, and is kept with the customer. Returns that customer.
+    async fn forget_notes_of_owner(&self, id: &SessionId) -> Result<Option<CustomerId>, Error> {
+        let owner = match self.session(id).await {
+            Err(Error::NotFound(_) | Error::Unreadable(_)) => None,
+            other => other?.customer,
+        };
+        if let Some(owner) = &owner {
+            customer::forget_notes(self, owner).await?;
+        }
+        Ok(owner)
     }
 
     async fn sessions_about(&self, person: &Person) -> Result<Vec<SessionId>, Error> {
@@ -115,6 +188,10 @@ impl Agent {
         }
     }
 
+    async fn ids_about(&self, log: &str, person: &Person, sessions: &[SessionId]) -> Result<Vec<EntryId>, Error> {
+        Ok(self.entries_about(log, person, sessions).await?.iter().map(|entry| entry.id).collect())
+    }
+
     async fn entries_about(&self, log: &str, person: &Person, sessions: &[SessionId]) -> Result<Vec<Entry>, Error> {
         let mut ids: Vec<_> = sessions.iter().map(SessionId::as_str).collect();
         if let Person::Customer(id) = person {
@@ -123,9 +200,12 @@ impl Agent {
         let (mut found, mut from) = (Vec::new(), EntryId::MIN);
         loop {
             let page = self.store().entries(log, from..=EntryId::MAX, Take::First(ENTRIES_A_READ)).await?;
-            let Some(last) = page.last() else { return Ok(found) };
-            from = last.id.next();
+            let is_last = page.len() < ENTRIES_A_READ;
+            from = page.last().map_or(from, |last| last.id.next());
             found.extend(page.into_iter().filter(|entry| concerns(entry, &ids)));
+            if is_last {
+                return Ok(found);
+            }
         }
     }
 }

@@ -13,6 +13,7 @@ use faden_bdi::time::Time;
 use futures_util::stream::BoxStream;
 use secrecy::SecretString;
 use serde::Deserialize;
+use utoipa::ToSchema;
 
 /// No message in here may hold a credential: they reach the log.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -35,8 +36,9 @@ pub struct Shopper {
 }
 
 /// The browser's key to its cart. It cannot be serialised, so it cannot be stored.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, ToSchema)]
 pub struct Pass {
+    #[schema(value_type = String)]
     pub token: SecretString,
     pub language_id: Option<String>,
     pub currency_id: Option<String>,

@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 #[derive(Debug, clap::Args)]
 pub(super) struct Target {
     /// Where the daemon is [default: from http.listen]
-    #[arg(long, env = "FADEN_URL")]
+    #[arg(long, global = true, env = "FADEN_URL")]
     url: Option<Url>,
 }
 

@@ -3,12 +3,13 @@
 pub(crate) mod chat;
 pub(crate) mod client;
 mod doctor;
+mod operator;
 mod test;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::daemon::{self, assembly};
 use crate::settings::Settings;
@@ -37,6 +38,10 @@ enum Command {
     Doctor,
     /// Play scenario files against your catalogue and model. No live shop or store is touched
     Test(test::Args),
+    #[command(flatten)]
+    Operator(operator::Command),
+    /// Print the script that completes faden's commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Set up the connection to Shopware
     #[command(subcommand)]
     Shopware(ShopwareCommand),
@@ -64,6 +69,12 @@ impl Cli {
             Command::Chat(args) => chat::run(args, &settings()?).await?,
             Command::Doctor => return doctor::run(&settings()?).await,
             Command::Test(args) => return Ok(test::run(args, settings()).await),
+            Command::Operator(command) => command.run(&settings()?).await?,
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "faden", &mut script);
+                std::io::Write::write_all(&mut std::io::stdout(), &script)?;
+            }
             Command::Shopware(command) => command.run(&settings()?).await?,
         }
         Ok(ExitCode::SUCCESS)

@@ -66,6 +66,8 @@ impl Daemon {
         self.beside(async move { site.forget_idle_clients().await });
         self.beside(systemd::keep_notifying(agent.clone()));
         self.beside(crate::models::report_indexing(agent.clone()));
+        self.beside(crate::prices::poll::run(self.site.clone()));
+        self.beside(crate::console::announce::run(self.site.clone()));
         match shop {
             AnyShop::File(shop) => self.beside(shop.watch(intake.clone())),
             AnyShop::Shopware(shop) => self.beside(shop.watch(self.stopping.clone())),

@@ -8,7 +8,10 @@ use serde_json::{Map, json};
 
 use super::{Problem, Site};
 
+/// Whether the actors make progress
+///
 /// Fails only where a restart could help, so not while Redis or the shop is away.
+#[utoipa::path(get, path = "/healthz", responses((status = OK, body = Object)))]
 pub(super) async fn alive(site: Data<Site>) -> Result<HttpResponse, Problem> {
     site.agent.liveness().map_err(|cause| Problem::new(StatusCode::SERVICE_UNAVAILABLE, cause))?;
     let health = site.agent.health();
@@ -17,6 +20,8 @@ pub(super) async fn alive(site: Data<Site>) -> Result<HttpResponse, Problem> {
     Ok(HttpResponse::Ok().json(json!({"status": status, "actors": actors})))
 }
 
+/// Whether messages can be answered
+#[utoipa::path(get, path = "/readyz", responses((status = OK, body = Object)))]
 pub(super) async fn ready(site: Data<Site>) -> Result<HttpResponse, Problem> {
     site.agent.readiness().await?;
     site.agent.liveness().map_err(|cause| Problem::new(StatusCode::SERVICE_UNAVAILABLE, cause))?;

@@ -3,7 +3,8 @@
 mod body;
 mod clients;
 mod health;
-mod operator;
+mod openapi;
+pub(crate) mod operator;
 mod percepts;
 mod problem;
 mod shopper;
@@ -78,11 +79,13 @@ fn routes(config: &mut ServiceConfig, site: &Data<Site>) {
     config.service(resource("/v1/percepts").post(percepts::take));
     config.service(resource("/healthz").get(health::alive).head(health::alive));
     config.service(resource("/readyz").get(health::ready).head(health::ready));
+    config.service(resource("/openapi.json").get(openapi::document));
     operator::routes(config);
     widget::routes(config);
     if site.is_demo {
         widget::demo_routes(config);
     }
+    crate::console::routes(config);
 }
 
 /// A resource that refuses other methods with a problem detail.
@@ -94,6 +97,6 @@ fn refusal(status: StatusCode, detail: &'static str) -> Route {
     web::to(move || async move { Err::<HttpResponse, _>(Problem::new(status, detail)) })
 }
 
-fn site_of(request: &actix_web::HttpRequest) -> Data<Site> {
+pub(crate) fn site_of(request: &actix_web::HttpRequest) -> Data<Site> {
     request.app_data::<Data<Site>>().expect("the app is built with its site").clone()
 }

@@ -19,12 +19,27 @@ const PATIENCE: Duration = Duration::from_secs(25);
 /// Checking more than this would keep a shopper on the same thread waiting.
 const INLINE_BYTES: usize = 16 << 10;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
 pub(super) struct Options {
+    /// Answers once they are revised and deliberated, and the commands have run.
+    #[param(required = false)]
     #[serde(default)]
     wait: bool,
 }
 
+/// Take in one CloudEvent, or an array of them
+#[utoipa::path(
+    post, path = "/v1/percepts", params(Options),
+    request_body(content = serde_json::Value, example = json!({
+        "specversion": "1.0", "id": "e1", "source": "erp", "type": "stock.observed",
+        "time": "2026-12-01T08:00:00Z", "subject": "SKU-1", "data": {"quantity": 12},
+    })),
+    responses(
+        (status = OK, description = "Worked off", body = Object, example = json!({"stored": 1})),
+        (status = ACCEPTED, description = "Stored", body = Object, example = json!({"stored": 1})),
+    ),
+)]
 pub(super) async fn take(
     _: Operator,
     site: Data<Site>,

@@ -17,6 +17,18 @@ pub(crate) struct Problem {
     retry_after: Duration,
 }
 
+pub(super) const MEDIA_TYPE: &str = "application/problem+json";
+
+#[derive(serde::Serialize, utoipa::ToSchema)]
+#[schema(as = Problem)]
+pub(super) struct Details<'a> {
+    r#type: &'a str,
+    title: Option<&'a str>,
+    status: u16,
+    /// The cause.
+    detail: &'a str,
+}
+
 impl Problem {
     pub fn new(status: StatusCode, detail: impl Display) -> Self {
         Self { status, detail: detail.to_string(), retry_after: Duration::from_secs(1) }
@@ -28,7 +40,7 @@ impl Problem {
 
     pub fn to_json(&self) -> serde_json::Value {
         let Self { status, detail, .. } = self;
-        json!({"type": "about:blank", "title": status.canonical_reason(), "status": status.as_u16(), "detail": detail})
+        json!(Details { r#type: "about:blank", title: status.canonical_reason(), status: status.as_u16(), detail })
     }
 
     pub fn too_large(detail: impl Display) -> Self {
@@ -83,6 +95,6 @@ impl ResponseError for Problem {
             StatusCode::UNAUTHORIZED => response.insert_header((header::WWW_AUTHENTICATE, "Bearer")),
             _ => &mut response,
         };
-        response.content_type("application/problem+json").body(self.to_json().to_string())
+        response.content_type(MEDIA_TYPE).body(self.to_json().to_string())
     }
 }

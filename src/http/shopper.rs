@@ -8,11 +8,12 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderValue};
 use actix_web::web::{self, Data, ServiceConfig};
 use actix_web::{FromRequest, HttpRequest, HttpResponse};
-use faden_actors::session::{Caller, Message, Resumed};
+use faden_actors::session::{Answer, Caller, Message, Opened, Resumed};
 use faden_actors::shop::Pass;
 use faden_actors::{Error, random_hex};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use utoipa::ToSchema;
 
 use super::token::bearer;
 use super::{Json, Operator, Problem, Site, resource, site_of, stream};
@@ -63,7 +64,7 @@ impl Site {
 }
 
 /// A request for a session from an allowed origin, within its rate. The agent checks the token.
-struct Claim(Caller);
+pub(super) struct Claim(Caller);
 
 impl FromRequest for Claim {
     type Error = Problem;
@@ -96,8 +97,8 @@ fn check_id(field: &str, id: &str) -> Result<(), Problem> {
     }
 }
 
-#[derive(Deserialize)]
-struct Opening {
+#[derive(Deserialize, ToSchema)]
+pub(super) struct Opening {
     locale: Option<String>,
     customer: Option<String>,
     /// It is opened to report views, and counts as a session only from its first message.
@@ -105,7 +106,13 @@ struct Opening {
     idle: bool,
 }
 
-async fn open(
+/// Open a session
+#[utoipa::path(
+    post, path = "/v1/sessions", request_body = Opening,
+    security((), ("admin_token" = [])),
+    responses((status = CREATED, body = Opened)),
+)]
+pub(super) async fn open(
     site: Data<Site>,
     request: HttpRequest,
     operator: Option<Operator>,
@@ -128,14 +135,20 @@ async fn open(
     Ok(HttpResponse::Created().json(site.agent.open(&locale, customer.map(Into::into), idle).await?))
 }
 
-#[derive(Deserialize)]
-struct Said {
+#[derive(Deserialize, ToSchema)]
+pub(super) struct Said {
     id: Option<String>,
     text: String,
     shop: Option<Pass>,
 }
 
-async fn say(
+/// Answer a shopper's message
+#[utoipa::path(
+    post, path = "/v1/sessions/{session}/messages", request_body = Said,
+    params(("session" = String, Path)), security(("session_token" = [])),
+    responses((status = OK, content((Answer = "application/json"), (String = "text/event-stream")))),
+)]
+pub(super) async fn say(
     claim: Claim,
     site: Data<Site>,
     request: HttpRequest,
@@ -154,22 +167,42 @@ async fn say(
     if stream::is_wanted(&request) { stream::reply(turn).await } else { Ok(HttpResponse::Ok().json(turn.await?)) }
 }
 
-#[derive(Deserialize)]
-struct Returning {
+#[derive(Deserialize, ToSchema)]
+pub(super) struct Returning {
     shop: Option<Pass>,
 }
 
-async fn resume(claim: Claim, site: Data<Site>, Json(body): Json<Returning>) -> Result<web::Json<Resumed>, Problem> {
+/// Where a conversation stands
+#[utoipa::path(
+    post, path = "/v1/sessions/{session}/resume", request_body = Returning,
+    params(("session" = String, Path)), security(("session_token" = [])),
+    responses((status = OK, body = Resumed)),
+)]
+pub(super) async fn resume(
+    claim: Claim,
+    site: Data<Site>,
+    Json(body): Json<Returning>,
+) -> Result<web::Json<Resumed>, Problem> {
     Ok(web::Json(site.agent.resume(claim.with(body.shop)).await?))
 }
 
-#[derive(Deserialize)]
-struct Viewing {
+#[derive(Deserialize, ToSchema)]
+pub(super) struct Viewing {
     /// A product or a SKU.
     subject: String,
     shop: Option<Pass>,
 }
 
-async fn view(claim: Claim, site: Data<Site>, Json(body): Json<Viewing>) -> Result<web::Json<Value>, Problem> {
+/// Note that the shopper has opened a product page
+#[utoipa::path(
+    post, path = "/v1/sessions/{session}/views", request_body = Viewing,
+    params(("session" = String, Path)), security(("session_token" = [])),
+    responses((status = OK, body = Object, example = json!({"epoch": 0}))),
+)]
+pub(super) async fn view(
+    claim: Claim,
+    site: Data<Site>,
+    Json(body): Json<Viewing>,
+) -> Result<web::Json<Value>, Problem> {
     Ok(web::Json(json!({"epoch": site.agent.viewed(claim.with(body.shop), body.subject).await?})))
 }

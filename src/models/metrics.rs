@@ -10,7 +10,7 @@ use prometheus_client::registry::Registry;
 
 type By<Metric> = Family<Vec<(&'static str, &'static str)>, Metric>;
 
-pub fn register(models: &Models, registry: &mut Registry) {
+pub(crate) fn register(models: &Models, registry: &mut Registry) {
     if let Some(model) = &models.language {
         let (calls, tokens) = <(By<Counter>, By<Counter>)>::default();
         let seconds = By::<Counter<f64, AtomicU64>>::default();

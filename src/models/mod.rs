@@ -2,7 +2,7 @@
 
 mod breaker;
 mod client;
-pub mod metrics;
+pub(crate) mod metrics;
 mod protocol;
 #[cfg(feature = "embeddings")]
 mod semantic;

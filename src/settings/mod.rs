@@ -18,8 +18,10 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
+use crate::console::announce;
 use crate::files::catalog::Defaults;
 use crate::models::{EmbeddingSettings, ModelSettings};
+use crate::prices::poll;
 use crate::queue::amqp;
 use crate::{shopware, store};
 
@@ -40,6 +42,8 @@ pub struct Settings {
     pub beliefs: BeliefPolicy,
     pub desires: Weights,
     pub strategy: StrategyPolicy,
+    pub prices: poll::Settings,
+    pub announce: announce::Settings,
     pub limits: Limits,
     pub supervision: Supervision,
     pub retention: Retention,
@@ -214,6 +218,9 @@ impl Settings {
             self.amqp.check()?;
         }
         let is_token = |token: &str| !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
+        let is_web = |url: &SecretString| {
+            Url::parse(url.expose_secret()).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+        };
         let is_percent = |percent: Decimal| (dec!(0)..dec!(100)).contains(&percent);
         let rules = [
             (
@@ -224,6 +231,8 @@ impl Settings {
                 http.allowed_origins.iter().all(|url| url.origin().is_tuple()),
                 "http.allowed_origins must hold addresses such as https://shop.example",
             ),
+            (self.prices.url.as_ref().is_none_or(is_web), "prices.url must start with https:// or http://"),
+            (self.announce.url.as_ref().is_none_or(is_web), "announce.url must start with https:// or http://"),
             (store.lease >= Duration::from_millis(500), "store.lease must be at least 500ms"),
             (is_percent(shop.vat_percent), "shop.vat_percent must be at least 0 and under 100"),
             ((1..=20).contains(&chat.max_products), "chat.max_products must be from 1 to 20"),
@@ -254,6 +263,7 @@ impl Settings {
             ("store.timeout", store.timeout),
             ("chat.purchase_deadline", chat.purchase_deadline),
             ("beliefs.competitor_price_max_age", beliefs.competitor_price_max_age),
+            ("prices.every", self.prices.every),
             ("supervision.log_every", supervision.log_every),
             ("supervision.stall_after", supervision.stall_after),
             ("supervision.restart_window", supervision.restart_window),

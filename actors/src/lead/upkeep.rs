@@ -101,6 +101,7 @@ async fn sweep(term: &Term, retention: &Retention, now: Time) -> Result<(), Erro
         trim(keys::MISSES, retention.sessions),
         trim(keys::ENDED, retention.journal),
         Write::TrimBefore { log: keys::DEAD_LETTERS.into(), id: EntryId::at(before(now, retention.dead_letters)) },
+        Write::TrimBefore { log: keys::ACTIONS.into(), id: EntryId::at(before(now, retention.journal)) },
         Write::Unset { key: keys::KPI.into(), fields: old_days },
     ])
     .await?;

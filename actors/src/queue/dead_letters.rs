@@ -2,6 +2,7 @@
 
 use faden_bdi::time::Time;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::event::MAX_EVENT_BYTES;
 use super::{EVENT, MESSAGE, OWN, Queue};
@@ -11,9 +12,11 @@ use crate::store::{Bytes, Entry, EntryId, Take, Write, keys};
 pub(super) const CAUSE: &str = "cause";
 const KEPT: usize = 10_000;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct DeadLetter {
+    #[schema(value_type = String)]
     pub id: EntryId,
+    #[schema(value_type = String, format = DateTime)]
     pub at: Time,
     pub cause: String,
     pub event: String,

@@ -53,6 +53,10 @@ impl Queue {
         Self { store, capacity }
     }
 
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     /// Stores all these CloudEvents or none, and returns the place of the last.
     pub async fn push(&self, events: impl IntoIterator<Item = Bytes>) -> Result<EntryId, Error> {
         self.append(events.into_iter().map(|event| (EVENT, event)).collect(), true).await

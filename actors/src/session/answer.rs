@@ -8,11 +8,12 @@ use faden_bdi::percept::SessionNews;
 use faden_bdi::shelf::Shelf;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::chatter::wording::Reply;
 use crate::store::journal::SessionEntry;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Answer {
     #[serde(flatten)]
     pub reply: Reply,
@@ -22,25 +23,28 @@ pub struct Answer {
     pub epoch: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct CartView {
     pub cart: Vec<CartItem>,
     pub total: Option<Decimal>,
+    #[schema(value_type = Option<String>)]
     pub currency: Option<Currency>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct CartItem {
+    #[schema(value_type = String)]
     pub sku: Sku,
     pub quantity: u32,
     pub title: Option<String>,
+    #[schema(value_type = std::collections::BTreeMap<String, String>)]
     pub options: Options,
     /// Of one unit.
     pub price: Option<Decimal>,
 }
 
 /// Where a conversation stands, for a page that has just loaded.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Resumed {
     #[serde(flatten)]
     pub cart: CartView,
@@ -48,7 +52,7 @@ pub struct Resumed {
     pub transcript: Vec<Exchange>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Exchange {
     pub text: String,
     pub answer: Answer,

@@ -17,7 +17,8 @@ use crate::store::record::{decode_some, encode};
 use crate::store::{Bytes, Guard, Transaction, Write, keys};
 use crate::{Agent, Error, random_hex};
 
-const JOURNAL_ENTRIES: usize = 100;
+const JOURNAL_ENTRIES: usize = 1000;
+const CHECKPOINT_EVERY: u64 = 50;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,6 +28,10 @@ pub(crate) struct Customer {
     pub seen: Vec<String>,
     /// What was observed before this time must not come back.
     pub erased_at: Option<Time>,
+    /// The same for the notes of visits alone.
+    pub notes_erased_at: Option<Time>,
+    /// How many entries the journal has been given.
+    pub entries: u64,
 }
 
 /// The customer, who is empty if unknown, and the version as stored.
@@ -51,26 +56,66 @@ pub(super) async fn notice(
 ) -> Result<(), Error> {
     until_unopposed(|| async {
         let ((mut customer, version), now) = (load(agent, id).await?, Utc::now());
-        if customer.erased_at.is_some_and(|erased_at| percept.observed_at <= erased_at)
-            || !is_new(&mut customer.seen, marker)
-        {
+        let erased_at = customer.erased_at.max(customer.notes_erased_at.filter(|_| is_note(percept)));
+        if erased_at.is_some_and(|erased_at| percept.observed_at <= erased_at) || !is_new(&mut customer.seen, marker) {
             return Ok(());
         }
+        let checkpoint = customer.entries.is_multiple_of(CHECKPOINT_EVERY).then(|| customer.beliefs.clone());
         let job = Remember { beliefs: customer.beliefs, percept: percept.clone(), now };
         let (verdict, beliefs) = agent.retriever.ask(job).await?;
-        customer.beliefs = beliefs;
-        let (log, entry) =
-            (keys::customer_journal(id), CustomerEntry { now, percept: Percept::clone(percept), verdict });
-        let mut writes = Vec::from(write(agent, id, &customer));
-        let fields = vec![(journal::RECORD, encode(&entry))];
-        writes.push(Write::Append { log: log.clone(), id: None, fields, keep: Some(JOURNAL_ENTRIES) });
-        writes.push(Write::Expire { key: log, after: agent.parts.tuning.retention.customers });
-        let guards = vec![Guard::holds(&keys::customer(id), keys::VERSION, version.as_deref())];
-        if !agent.store().commit(Transaction { guards, writes }).await?.is_done() {
-            return Err(Error::Conflict);
-        }
+        (customer.beliefs, customer.entries) = (beliefs, customer.entries + 1);
+        let entry = CustomerEntry { checkpoint, now, percept: Percept::clone(percept), verdict };
+        commit(agent, id, &customer, version, vec![append(id, &entry)]).await?;
         agent.tally.lock().count("customer", verdict);
         Ok(())
     })
     .await
+}
+
+/// Takes the notes of all visits out of the record and its journal.
+pub(crate) async fn forget_notes(agent: &Agent, id: &CustomerId) -> Result<(), Error> {
+    until_unopposed(|| async {
+        let (mut customer, version) = load(agent, id).await?;
+        (customer.beliefs, customer.notes_erased_at) = (customer.beliefs.without_last_visit().into(), Some(Utc::now()));
+        let (mut writes, mut checkpoint) = (vec![Write::Delete { key: keys::customer_journal(id) }], None);
+        for entry in journal_of(agent, id).await? {
+            checkpoint = entry.checkpoint.as_ref().map(|beliefs| beliefs.without_last_visit().into()).or(checkpoint);
+            if !is_note(&entry.percept) {
+                writes.push(append(id, &CustomerEntry { checkpoint: checkpoint.take(), ..entry }));
+            }
+        }
+        // The next entry brings a checkpoint, in case the latest one went with a note.
+        customer.entries = 0;
+        commit(agent, id, &customer, version, writes).await
+    })
+    .await
+}
+
+/// The oldest first.
+pub(crate) async fn journal_of(agent: &Agent, id: &CustomerId) -> Result<Vec<CustomerEntry>, Error> {
+    let entries = journal::whole(agent.store().as_ref(), &keys::customer_journal(id)).await?;
+    Ok(entries.into_iter().map(|(_, entry)| entry).collect())
+}
+
+fn is_note(percept: &Percept<SessionNews>) -> bool {
+    matches!(percept.content, SessionNews::Summarized { .. })
+}
+
+fn append(id: &CustomerId, entry: &CustomerEntry) -> Write {
+    let fields = vec![(journal::RECORD, encode(entry))];
+    Write::Append { log: keys::customer_journal(id), id: None, fields, keep: Some(JOURNAL_ENTRIES) }
+}
+
+async fn commit(
+    agent: &Agent,
+    id: &CustomerId,
+    customer: &Customer,
+    version: Option<Bytes>,
+    mut writes: Vec<Write>,
+) -> Result<(), Error> {
+    writes.extend(write(agent, id, customer));
+    writes.push(Write::expire(&keys::customer_journal(id), agent.parts.tuning.retention.customers));
+    let guards = vec![Guard::holds(&keys::customer(id), keys::VERSION, version.as_deref())];
+    let outcome = agent.store().commit(Transaction { guards, writes }).await?;
+    if outcome.is_done() { Ok(()) } else { Err(Error::Conflict) }
 }

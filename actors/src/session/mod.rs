@@ -18,6 +18,7 @@ use faden_bdi::time::Time;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
+use utoipa::ToSchema;
 
 pub use self::answer::{Answer, CartItem, CartView, Exchange, Resumed};
 use self::draft::Draft;
@@ -74,8 +75,9 @@ struct Unfinished {
     since: Time,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Opened {
+    #[schema(value_type = String)]
     pub session: SessionId,
     pub token: String,
 }

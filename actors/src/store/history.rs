@@ -1,8 +1,9 @@
 //! Each product's figures over time. It answers "what was believed then" without the journal.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use faden_bdi::belief::product::Product;
+use faden_bdi::belief::product::{Listing, Product};
 use faden_bdi::belief::{Belief, Verdict};
 use faden_bdi::id::{ProductId, Sku, Source};
 use faden_bdi::money::Money;
@@ -10,6 +11,7 @@ use faden_bdi::percept::ShopNews;
 use faden_bdi::time::Time;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::journal::ShopStep;
 use super::record::decode;
@@ -28,10 +30,12 @@ pub enum Figure {
     Rival(String, Option<Sku>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Seen {
     pub value: Decimal,
+    #[schema(value_type = String)]
     pub source: Source,
+    #[schema(value_type = String, format = DateTime)]
     pub observed_at: Time,
 }
 
@@ -45,6 +49,9 @@ pub struct Mark {
     pub before: Vec<(Figure, Option<Seen>)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubted: Option<Doubted>,
+    /// The texts that the step replaced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub listing: Option<Arc<Listing>>,
 }
 
 /// A percept that τ held or rejected.
@@ -112,7 +119,11 @@ impl Mark {
         });
         // Each variant knows when it was first listed, so a new product needs no mark.
         let before = if old.is_some() { replaced(old, new) } else { Vec::new() };
-        (doubted.is_some() || !before.is_empty()).then_some(Self { step: step.number, at: step.now, before, doubted })
+        let is_kept =
+            |old: &Arc<Listing>| new.is_some_and(|new| Arc::ptr_eq(old, new.listing()) || old == new.listing());
+        let listing = old.map(Product::listing).filter(|old| !is_kept(old)).cloned();
+        let has_news = doubted.is_some() || !before.is_empty() || listing.is_some();
+        has_news.then_some(Self { step: step.number, at: step.now, before, doubted, listing })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use faden_bdi::belief::Verdict;
+use faden_bdi::belief::customer::CustomerBeliefs;
 use faden_bdi::belief::product::Product;
 use faden_bdi::belief::session::SessionBeliefs;
 use faden_bdi::belief::shop::Revision;
@@ -96,6 +97,9 @@ pub struct SessionStep {
 /// τ's verdict on a percept about a customer. No intention depends on it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CustomerEntry {
+    /// The beliefs before this percept. The first entry has them, and then one in every few.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkpoint: Option<Arc<CustomerBeliefs>>,
     pub now: Time,
     pub percept: Percept<SessionNews>,
     pub verdict: Verdict,
@@ -123,7 +127,7 @@ pub async fn sessions(store: &dyn Store, take: Take) -> Result<Vec<(SessionId, T
     Ok(marks.into_iter().filter_map(session).collect())
 }
 
-fn records<T: DeserializeOwned>(entries: Vec<Entry>) -> Result<Vec<(EntryId, T)>, Error> {
+pub(crate) fn records<T: DeserializeOwned>(entries: Vec<Entry>) -> Result<Vec<(EntryId, T)>, Error> {
     let record = |entry: &Entry| {
         let missing = || Error::Unreadable(format!("the journal entry {} has no record", entry.id));
         Ok((entry.id, decode_some(entry.field(RECORD))?.ok_or_else(missing)?))

@@ -20,6 +20,8 @@ pub const SESSIONS: &str = "faden:sessions";
 pub const DEADLINES: &str = "faden:deadlines";
 pub const MISSES: &str = "faden:misses";
 pub const KPI: &str = "faden:kpi";
+pub const ACTIONS: &str = "faden:actions";
+pub const ANNOUNCED: &str = "faden:announced";
 
 /// The fields of a session's or a customer's hash.
 pub const VERSION: &str = "version";
@@ -63,4 +65,13 @@ pub fn customer_journal(id: &CustomerId) -> String {
 
 pub fn customer_sessions(id: &CustomerId) -> String {
     customer(id) + ":sessions"
+}
+
+pub fn login(digest: &str) -> String {
+    format!("faden:login:{digest}")
+}
+
+/// It exists until the price file at a URL is to be fetched again.
+pub fn price_poll(digest: &str) -> String {
+    format!("faden:price-poll:{digest}")
 }

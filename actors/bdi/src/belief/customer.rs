@@ -62,6 +62,11 @@ impl CustomerBeliefs {
         }
     }
 
+    /// These beliefs after an erasure of what was said.
+    pub fn without_last_visit(&self) -> Self {
+        Self { last_visit: None, ..self.clone() }
+    }
+
     pub fn views(&self) -> &Views {
         &self.views
     }

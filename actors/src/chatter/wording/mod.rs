@@ -17,6 +17,7 @@ use faden_bdi::shelf::Shelf;
 use itertools::Itertools;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 pub(crate) use self::passage::passages;
 use crate::language::{Faq, Language};
@@ -36,7 +37,7 @@ pub struct Setting<'a> {
     pub policy: &'a Policy,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Reply {
     /// Plain text with line breaks.
@@ -47,17 +48,20 @@ pub struct Reply {
     pub wants_checkout: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Card {
+    #[schema(value_type = String)]
     pub id: ProductId,
     pub title: String,
     pub price: Option<Decimal>,
+    #[schema(value_type = Option<String>)]
     pub currency: Option<Currency>,
     /// Another variant that fits costs more.
     #[serde(default)]
     pub is_from_price: bool,
     /// The options that the price is for.
     #[serde(default, skip_serializing_if = "Options::is_empty")]
+    #[schema(value_type = std::collections::BTreeMap<String, String>)]
     pub options: Options,
     pub available: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -1,0 +1,275 @@
+//! The catalogue as believed, and one product over time.
+
+use std::sync::Arc;
+
+use actix_web::web::Query;
+use chrono::{TimeDelta, Utc};
+use faden_actors::Error;
+use faden_actors::inspect::{Course, Points};
+use faden_actors::store::history::Figure;
+use faden_bdi::belief::product::{Product, Variant};
+use faden_bdi::intention::Status;
+use faden_bdi::market::{Threat, gap_percent, margin_percent, room_percent};
+use faden_bdi::percept::ShopNews;
+use faden_bdi::reconsider::strategy::StrategyIntention;
+use faden_bdi::time::Time;
+use itertools::Itertools;
+use maud::{Markup, html};
+use rust_decimal::Decimal;
+use rust_decimal::prelude::ToPrimitive;
+
+use super::intentions;
+use crate::console::Page;
+use crate::console::chart::{Band, Chart, Kind, Series};
+use crate::console::parts::{ROWS_A_PAGE, Section, View, product_link, time, variant_name, why_link};
+use crate::console::visit::Visit;
+use crate::console::why::Teller;
+use crate::console::why::strategy::products_of;
+use crate::console::words::{percent, say};
+
+/// The style sheet has this many colours.
+const LINES: usize = 8;
+const OWN_PRICE_LINES: usize = 3;
+const NAMES_A_LINE: usize = 6;
+const ENDED_SEARCHED: usize = 5000;
+
+pub(in crate::console) async fn list(visit: Visit, view: Query<View>) -> Page {
+    let (l, world, now) = (visit.language, visit.agent().world(), Utc::now());
+    let (sought, exact) =
+        (view.q.to_lowercase(), world.beliefs.resolve(view.q.trim()).map(|(product, _)| product.id()));
+    let matches = |product: &&Arc<Product>| {
+        let text = || format!("{} {} {}", product.id(), product.listing().title, product.category()).to_lowercase();
+        exact == Some(product.id()) || sought.split_whitespace().all(|word| text().contains(word))
+    };
+    let threats = world.beliefs.products().filter(matches).map(|it| (it, Threat::to(it, now, visit.agent().policy())));
+    let all =
+        threats.sorted_by_cached_key(|(_, threat)| std::cmp::Reverse(threat.as_ref().map(Threat::undercut_percent)));
+    let all = all.collect_vec();
+    let content = html! {
+        .row.spread {
+            h1 { (say!(l, "menu-products")) }
+            form.row role="search" {
+                input type="search" name="q" value=(view.q) placeholder=(say!(l, "products-hint")) aria-label=(say!(l, "search"));
+                button { (say!(l, "search")) }
+            }
+        }
+        .card {
+            @if all.is_empty() { p.empty { (say!(l, "products-none")) } } @else {
+                table {
+                    tr {
+                        th { (say!(l, "product")) } th.number { (say!(l, "price")) } th.number { (say!(l, "competitor")) }
+                        th.number.wide { (say!(l, "margin")) } th.number.wide { (say!(l, "stock")) }
+                    }
+                    @for (product, threat) in view.rows(&all) {
+                        tr {
+                            td {
+                                a href=(product_link(product.id())) { (product.listing().title) } " "
+                                @if let Some(discount) = world.strategy.discount_on(product.id()) {
+                                    span.badge.active[discount.is_active()].proposed[!discount.is_active()] {
+                                        "−" (percent(discount.plan.percent))
+                                    } " "
+                                }
+                                @if !world.strategy.steers_on(product.id()).is_empty() { span.badge.steer { (say!(l, "scarce")) } }
+                                small { (product.id()) span.wide { " · " (product.category()) } }
+                            }
+                            td.number { (or_dash(product.price_of(None))) }
+                            td.number {
+                                (or_dash(threat.as_ref().map(|threat| threat.theirs.value())))
+                                @if let Some(threat) = threat { small { (signed(-threat.undercut_percent())) } }
+                            }
+                            td.number.wide { (or_dash(margin_percent(product, 0).map(percent))) }
+                            td.number.wide { (or_dash(units(product))) }
+                        }
+                    }
+                }
+            }
+            (visit.pager(&view, all.len()))
+        }
+    };
+    Ok(visit.page(Section::Products, &say!(l, "menu-products"), content))
+}
+
+fn or_dash(value: Option<impl ToString>) -> String {
+    value.map_or("–".to_owned(), |value| value.to_string())
+}
+
+fn signed(value: Decimal) -> String {
+    format!("{}{}", if value.is_sign_negative() { '−' } else { '+' }, percent(value.abs()))
+}
+
+fn units(product: &Product) -> Option<u64> {
+    product.variants().iter().filter_map(Variant::stock).map(|stock| u64::from(*stock.value())).sum1()
+}
+
+pub(in crate::console) async fn show(visit: Visit, view: Query<View>) -> Page {
+    let (l, world, policy, now) = (visit.language, visit.agent().world(), visit.agent().policy(), Utc::now());
+    let product = world.beliefs.product(&view.id).ok_or(Error::NotFound("product"))?;
+    let teller = Teller { language: l, beliefs: &world.beliefs };
+    let course = visit.agent().course(product, now - TimeDelta::days(view.days().into())).await?;
+    let mut intentions = visit.agent().strategy_intentions(ENDED_SEARCHED).await?;
+    intentions.retain(|intention| products_of(intention).contains(&product.id()));
+    let doubt = |doubted: &faden_actors::store::history::Doubted| {
+        format!("{} {}", teller.shop_news(&doubted.source, &doubted.news), teller.verdict(doubted.verdict))
+    };
+    let chart = |kind, label, series| {
+        let is_here = |news: &ShopNews| matches!(news, ShopNews::Stock { .. }) == (kind == Kind::Units);
+        let marks =
+            course.doubted.iter().filter(|(_, it)| is_here(&it.news)).map(|(at, it)| (*at, doubt(it))).collect();
+        let bands = intentions.iter().flat_map(|intention| bands(teller, intention, course.since, now)).collect();
+        Chart { label, from: course.since, to: now, kind, series, bands, marks }.draw()
+    };
+    let content = html! {
+        .row.spread {
+            .stack.tight { h1 { (product.listing().title) } p.soft { (product.id()) " · " (product.category()) } }
+            (visit.periods(&view))
+        }
+        section.card {
+            dl.facts {
+                div { dt { (say!(l, "price")) } dd.figure { (or_dash(product.price_of(None))) } }
+                div { dt { (say!(l, "margin")) } dd.figure { (or_dash(margin_percent(product, 0).map(percent))) } }
+                div { dt { (say!(l, "room")) } dd.figure { (percent(room_percent(product, &policy.strategy))) } }
+                div { dt { (say!(l, "stock")) } dd.figure { (or_dash(units(product))) } }
+            }
+        }
+        section.card {
+            h2 { (say!(l, "product-prices", currency = product.currency())) }
+            (chart(Kind::Price, say!(l, "price"), prices(&visit, product, &course)))
+            @if units(product).is_some() {
+                h2 { (say!(l, "stock")) }
+                (chart(Kind::Units, say!(l, "stock"), coloured(by_variant(product, &course, Figure::Stock))))
+            }
+            p.legend {
+                span { i.band.proposed {} (say!(l, "band-proposed")) }
+                span { i.band.active {} (say!(l, "band-discount")) }
+                span { i.band.steer {} (say!(l, "band-steer")) }
+                span { b { "×" } (say!(l, "product-doubted")) }
+            }
+        }
+        @if !intentions.is_empty() {
+            section.card {
+                h2 { (say!(l, "menu-intentions")) }
+                (intentions::table(&visit, &intentions[..intentions.len().min(ROWS_A_PAGE)]))
+            }
+        }
+        .columns { (variants(&visit, product)) (rivals(&visit, product)) }
+        @if !course.doubted.is_empty() {
+            section.card {
+                h2 { (say!(l, "product-doubted")) }
+                table { @for (at, doubted) in &course.doubted { tr { td { (doubt(doubted)) } td.soft { (time(*at)) } } } }
+            }
+        }
+    };
+    Ok(visit.page(Section::Products, &product.listing().title, content))
+}
+
+fn bands(teller: Teller, intention: &StrategyIntention, since: Time, now: Time) -> Vec<Band> {
+    let transitions = intention.transitions();
+    let ends = transitions.iter().skip(1).map(|next| next.at).chain([now]);
+    let band = |(start, to): (&faden_bdi::intention::Transition, Time)| {
+        let class = match (intention, start.status) {
+            _ if to <= start.at.max(since) => return None,
+            (StrategyIntention::Steer(_), Status::Active) => "steer",
+            (_, Status::Active) => "active",
+            (_, Status::Proposed) => "proposed",
+            _ => return None,
+        };
+        Some(Band {
+            from: start.at,
+            to,
+            class,
+            label: teller.intention(intention),
+            href: why_link(intention.id(), None),
+        })
+    };
+    transitions.iter().zip(ends).filter_map(band).collect()
+}
+
+fn lowest_last(points: &Points) -> Decimal {
+    points.last().and_then(|(_, value)| *value).unwrap_or(Decimal::MAX)
+}
+
+/// Variants with the same course share a line. The lowest comes first.
+fn by_variant<'a>(
+    product: &Product,
+    course: &'a Course,
+    figure: fn(faden_bdi::id::Sku) -> Figure,
+) -> Vec<(String, &'a Points)> {
+    let lines = product.variants().iter().filter_map(|it| Some((course.figures.get(&figure(it.sku().clone()))?, it)));
+    let name = |variants: Vec<&Variant>| {
+        let names = variants.iter().take(NAMES_A_LINE).map(|variant| variant_name(product, variant));
+        names.chain((variants.len() > NAMES_A_LINE).then(|| "…".to_owned())).join(" · ")
+    };
+    let lines = lines.into_group_map().into_iter().map(|(points, variants)| (name(variants), points));
+    lines.sorted_by_key(|(name, points)| (lowest_last(points), name.clone())).collect()
+}
+
+fn prices(visit: &Visit, product: &Product, course: &Course) -> Vec<Series> {
+    let (own, ours) = (by_variant(product, course, Figure::Price), say!(visit.language, "our-price"));
+    let name = |variants| if own.len() == 1 { ours.clone() } else { format!("{ours} ({variants})") };
+    let own = own.iter().take(OWN_PRICE_LINES).map(|(variants, points)| (name(variants), *points));
+    let rivals = course.figures.iter().filter_map(|(figure, points)| match figure {
+        Figure::Rival(name, None) => Some((name.clone(), points)),
+        Figure::Rival(name, Some(sku)) => Some((format!("{name} ({sku})"), points)),
+        _ => None,
+    });
+    coloured(own.chain(rivals.sorted_by_key(|(_, points)| lowest_last(points))).collect())
+}
+
+fn coloured(lines: Vec<(String, &Points)>) -> Vec<Series> {
+    let series = (0..LINES).zip(lines).map(|(number, (name, points))| {
+        let points = points.iter().map(|(at, value)| (*at, value.and_then(|value| value.to_f64())));
+        Series { name, colour: format!("c{number}"), points: points.collect() }
+    });
+    series.collect()
+}
+
+fn variants(visit: &Visit, product: &Product) -> Markup {
+    let l = visit.language;
+    html! {
+        section.card {
+            h2 { (say!(l, "variants")) }
+            .scroll { table {
+                tr {
+                    th { "SKU" } th.number { (say!(l, "price")) } th.number.wide { (say!(l, "cost")) }
+                    th.number { (say!(l, "stock")) }
+                }
+                @for variant in product.variants() {
+                    tr {
+                        td { (variant.sku()) }
+                        td.number title=[variant.price().map(|it| it.source())] { (or_dash(variant.price().map(|it| it.value()))) }
+                        td.number.wide { (or_dash(variant.cost().map(|it| it.value()))) }
+                        td.number title=[variant.stock().map(|it| it.source())] { (or_dash(variant.stock().map(|it| it.value()))) }
+                    }
+                }
+            } }
+        }
+    }
+}
+
+fn rivals(visit: &Visit, product: &Product) -> Markup {
+    let l = visit.language;
+    let priced = product.rivals().iter().filter_map(|rival| Some((rival, rival.price()?)));
+    let priced = priced.sorted_by_key(|(_, price)| price.value().amount).collect_vec();
+    html! {
+        section.card {
+            h2 { (say!(l, "competitors")) }
+            @if priced.is_empty() { p.empty { (say!(l, "competitors-none")) } } @else {
+                table {
+                    tr { th { (say!(l, "competitor")) } th.number { (say!(l, "price")) } }
+                    @for (rival, price) in priced {
+                        tr {
+                            td {
+                                (rival.name()) @if let Some(sku) = rival.sku() { " (" (sku) ")" }
+                                small { (time(price.observed_at())) " · " (price.source()) }
+                            }
+                            td.number {
+                                (price.value())
+                                small { (or_dash(product.price_of(rival.sku()).map(|ours| signed(-gap_percent(ours, *price.value()))))) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

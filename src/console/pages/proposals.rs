@@ -1,0 +1,176 @@
+//! Discounts that wait for the merchant's word, and the switch that pauses all strategy.
+
+use actix_web::web::Query;
+use chrono::Utc;
+use faden_actors::actions::Channel;
+use faden_actors::world::World;
+use faden_bdi::belief::product::Product;
+use faden_bdi::intention::Intention;
+use faden_bdi::market::{Threat, margin_percent};
+use faden_bdi::money::{Money, share};
+use faden_bdi::policy::Mode;
+use faden_bdi::reconsider::strategy::{Blocked, Discount};
+use futures_util::future::try_join_all;
+use itertools::Itertools;
+use maud::{Markup, html};
+use rust_decimal::Decimal;
+use serde::Deserialize;
+
+use crate::console::Page;
+use crate::console::announce::proposals;
+use crate::console::parts::{Section, View, product_link, see_other, time, variant_name, why_link};
+use crate::console::visit::{Submitted, Visit};
+use crate::console::why::Teller;
+use crate::console::words::{percent, say};
+
+const VARIANTS_SHOWN: usize = 24;
+
+pub(in crate::console) async fn list(visit: Visit, view: Query<View>) -> Page {
+    let (l, world) = (visit.language, visit.agent().world());
+    let all =
+        proposals(&world).sorted_by_key(|proposal| -proposal.committed_on.threat.undercut_percent()).collect_vec();
+    let shown = view.rows(&all);
+    let trails = try_join_all(shown.iter().map(|proposal| visit.agent().trail(&proposal.id))).await?;
+    let content = html! {
+        .row.spread { h1 { (say!(l, "menu-proposals")) } (pause_switch(&visit)) }
+        @for (proposal, trail) in shown.iter().zip(&trails) {
+            (card(&visit, &world, proposal, trail.steps.first().map_or(&[], |step| &step.decision.blocked)))
+        }
+        @if all.is_empty() {
+            .card { p.empty {
+                (say!(l, "proposals-none")) " "
+                @match visit.agent().policy().strategy.mode {
+                    Mode::Auto => (say!(l, "proposals-auto")),
+                    Mode::Propose => a href="/console/import" { (say!(l, "import")) },
+                }
+            } }
+        }
+        (visit.pager(&view, all.len()))
+    };
+    Ok(visit.page(Section::Proposals, &say!(l, "menu-proposals"), content))
+}
+
+fn card(visit: &Visit, world: &World, proposal: &Intention<Discount>, blocked: &[Blocked]) -> Markup {
+    let (l, plan) = (visit.language, &proposal.plan);
+    let teller = Teller { language: l, beliefs: &world.beliefs };
+    let involved = [&plan.answers, &plan.product];
+    let products = involved.into_iter().dedup().filter_map(|id| world.beliefs.product(id.as_str()));
+    let running = world.strategy.discount_on(&plan.product).filter(|running| running.is_active());
+    html! {
+        article.card {
+            .stack.tight {
+                h2 { a href=(product_link(&plan.product)) { (teller.discount(plan)) } }
+                p.soft.lead { (teller.discount_grounds(proposal)) }
+            }
+            (figures(visit, world, proposal))
+            .columns { @for product in products { (stock(visit, world, product)) } }
+            @for line in blocked.iter().filter(|blocked| involved.contains(&&blocked.discount_on)).map(|it| teller.blocked(it)) {
+                p.notice {
+                    strong { (say!(l, "proposal-blocked")) } " " (line.text)
+                    @if let Some(id) = &line.see { " " a href=(why_link(id, None)) { (say!(l, "why")) } }
+                }
+            }
+            @if let Some(running) = running {
+                p.notice { (say!(l, "proposal-replaces", percent = percent(running.plan.percent))) }
+            }
+            .row.spread {
+                (visit.form(&why_link(&proposal.id, None), html! {
+                    input type="hidden" name="back" value="proposals";
+                    (rulings(visit))
+                    a href=(why_link(&proposal.id, None)) { (say!(l, "why")) }
+                }))
+                small { (say!(l, "proposal-until")) " " (time(proposal.deadline)) }
+            }
+        }
+    }
+}
+
+pub(super) fn rulings(visit: &Visit) -> Markup {
+    html! {
+        button.primary name="ruling" value="approve" { (say!(visit.language, "approve")) }
+        button name="ruling" value="reject" { (say!(visit.language, "reject")) }
+    }
+}
+
+/// As believed now, which is what an approval is checked against.
+pub(super) fn figures(visit: &Visit, world: &World, discount: &Intention<Discount>) -> Markup {
+    let (l, plan, policy) = (visit.language, &discount.plan, visit.agent().policy());
+    let Some(product) = world.beliefs.product(plan.product.as_str()) else { return html! {} };
+    let threat = world.beliefs.product(plan.answers.as_str()).and_then(|it| Threat::to(it, Utc::now(), policy));
+    let threat = threat.as_ref().unwrap_or(&discount.committed_on.threat);
+    let compared = threat.sku.as_ref().filter(|_| plan.product == plan.answers);
+    let price = product.price_of(compared).unwrap_or(discount.committed_on.price);
+    let reduced = Money::new(share(Decimal::from(100u8.saturating_sub(plan.percent)), price.amount), price.currency);
+    let margin = |off| margin_percent(product, off).map_or_else(|| say!(l, "unknown"), percent);
+    let days = policy.strategy.discount_duration.as_secs().div_ceil(24 * 60 * 60);
+    html! {
+        dl.facts {
+            div {
+                dt { (say!(l, "proposal-price")) }
+                dd.figure { (reduced) }
+                dd { small { (say!(l, "proposal-before", value = price)) } }
+            }
+            div {
+                dt { (threat.competitor) }
+                dd.figure { (threat.theirs.value()) }
+                dd { small { (time(threat.theirs.observed_at())) } }
+            }
+            div {
+                dt { (say!(l, "proposal-margin")) }
+                dd.figure { (margin(plan.percent)) }
+                dd { small {
+                    (say!(l, "proposal-before", value = margin(0))) ", "
+                    (say!(l, "proposal-floor", floor = percent(policy.strategy.floor_for(product.listing()))))
+                } }
+            }
+            div {
+                dt { (say!(l, "proposal-runs")) }
+                dd.figure { (say!(l, "days", count = days)) }
+            }
+        }
+    }
+}
+
+fn stock(visit: &Visit, world: &World, product: &Product) -> Markup {
+    let is_scarce = |sku| world.strategy.steers(product.id(), sku);
+    let is_shown = |(place, variant): &(usize, &faden_bdi::belief::product::Variant)| {
+        *place < VARIANTS_SHOWN || world.strategy.steers(product.id(), variant.sku())
+    };
+    let shown = product.variants().iter().enumerate().filter(is_shown).collect_vec();
+    html! {
+        .stack.tight {
+            h3 { (say!(visit.language, "proposal-stock", product = product.listing().title)) }
+            ul.chips {
+                @for (_, variant) in &shown {
+                    li.bad[is_scarce(variant.sku())] {
+                        small { (variant_name(product, variant)) }
+                        strong { @if let Some(stock) = variant.stock() { (stock.value()) } @else { "–" } }
+                    }
+                }
+                @if shown.len() < product.variants().len() { li { a href=(product_link(product.id())) { "…" } } }
+            }
+        }
+    }
+}
+
+pub(super) fn pause_switch(visit: &Visit) -> Markup {
+    let l = visit.language;
+    if visit.agent().world().beliefs.is_paused() {
+        visit.form("/console/pause", html! { button.primary name="switch" value="resume" { (say!(l, "resume")) } })
+    } else {
+        visit.confirmed(&say!(l, "pause"), &say!(l, "pause-warning"), "/console/pause", ("switch", "pause"))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "switch", rename_all = "snake_case")]
+pub(in crate::console) enum Switch {
+    Pause,
+    Resume,
+}
+
+pub(in crate::console) async fn pause(Submitted(visit, switch): Submitted<Switch>) -> Page {
+    let paused = matches!(switch, Switch::Pause);
+    visit.agent().pause(paused, Channel::Console).await?;
+    Ok(see_other(if paused { "/console" } else { "/console?notice=resumed" }))
+}

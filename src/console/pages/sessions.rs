@@ -1,0 +1,188 @@
+//! Conversations, turn by turn, and the searches that found nothing.
+
+use actix_web::web::{Path, Query};
+use faden_actors::recall::{Moment, State};
+use faden_bdi::id::{IntentionId, SessionId};
+use faden_bdi::percept::SessionNews;
+use itertools::Itertools;
+use maud::{Markup, html};
+
+use crate::console::Page;
+use crate::console::parts::{ROWS_A_PAGE, Section, View, badge, link, product_link, time, why_link};
+use crate::console::sheet;
+use crate::console::visit::Visit;
+use crate::console::why::Teller;
+use crate::console::words::{Language, say};
+
+const SESSIONS_LISTED: usize = 10 * ROWS_A_PAGE;
+const MISSES_LISTED: usize = 200;
+const MISSES_EXPORTED: usize = 1000;
+const VIEWS_SHOWN: usize = 5;
+
+fn heading(l: Language, is_misses: bool) -> Markup {
+    html! {
+        .row.spread {
+            h1 { (say!(l, "menu-sessions")) }
+            .tabs {
+                a href="/console/sessions" aria-current=[(!is_misses).then_some("page")] { (say!(l, "sessions-latest")) }
+                a href="/console/misses" aria-current=[is_misses.then_some("page")] { (say!(l, "misses")) }
+            }
+        }
+    }
+}
+
+fn session_link(id: &SessionId) -> String {
+    format!("/console/sessions/{id}")
+}
+
+pub(in crate::console) async fn list(visit: Visit, view: Query<View>) -> Page {
+    let (l, all) = (visit.language, visit.agent().sessions(SESSIONS_LISTED).await?);
+    let content = html! {
+        (heading(l, false))
+        .card {
+            @if all.is_empty() { p.empty { (say!(l, "sessions-none")) } } @else {
+                table {
+                    tr {
+                        th { (say!(l, "session")) } th { (say!(l, "purchases")) }
+                        th.number.wide { (say!(l, "messages")) }
+                    }
+                    @for (id, at, session) in view.rows(&all) {
+                        tr {
+                            td {
+                                a href=(session_link(id)) { (time(*at)) }
+                                small { @if let Some(customer) = &session.customer { (customer) } @else { (say!(l, "guest")) } }
+                            }
+                            td {
+                                @for purchase in session.mind.agenda.intentions().iter().rev().take(3) {
+                                    div { (purchase.subject) " " (badge(l, "status", &purchase.status())) }
+                                }
+                            }
+                            td.number.wide { (session.mind.beliefs.turn_count()) }
+                        }
+                    }
+                }
+            }
+            (visit.pager(&view, all.len()))
+        }
+    };
+    Ok(visit.page(Section::Sessions, &say!(l, "menu-sessions"), content))
+}
+
+pub(in crate::console) async fn show(visit: Visit, id: Path<String>) -> Page {
+    let (l, world, id) = (visit.language, visit.agent().world(), SessionId::from(id.as_str()));
+    let (session, moments) = (visit.agent().session(&id).await?, visit.agent().moments(&id).await?);
+    let teller = Teller { language: l, beliefs: &world.beliefs };
+    let rights = match &session.customer {
+        Some(customer) => link("/console/privacy", &[("kind", "customer"), ("id", customer.as_str())]),
+        None => link("/console/privacy", &[("kind", "session"), ("id", id.as_str())]),
+    };
+    let content = html! {
+        .row.spread {
+            .stack.tight {
+                h1 { (say!(l, "session")) " " (time(session.opened_at)) }
+                p.soft {
+                    @if let Some(customer) = &session.customer { (say!(l, "customer")) " " (customer) } @else { (say!(l, "guest")) }
+                    " · " (session.locale) " · " code { (id) }
+                }
+            }
+            a.button href=(rights) { (say!(l, "session-rights")) }
+        }
+        @if let Some(note) = session.mind.beliefs.summary().and_then(|summary| summary.note.as_ref()) {
+            p.notice { strong { (say!(l, "session-note")) } " " (note) }
+        }
+        .card {
+            @if moments.is_empty() { p.empty { (say!(l, "session-silent")) } }
+            @for moment in &moments { .columns.turn { (exchange(teller, moment)) (mind(teller, &id, moment)) } }
+        }
+    };
+    Ok(visit.page(Section::Sessions, &say!(l, "session"), content))
+}
+
+fn exchange(teller: Teller, moment: &Moment) -> Markup {
+    html! {
+        .stack {
+            small { (time(moment.at)) }
+            @match (moment.message(), moment.entry.steps.first()) {
+                (Some(text), _) => p.bubble.shopper { (text) },
+                (None, Some(step)) => p.soft { (teller.session_news(&step.percept.content)) },
+                (None, None) => {},
+            }
+            @if moment.entry.quarantined.is_some() { p.notice.bad { (say!(teller.language, "quarantined")) } }
+            @if let Some(answer) = &moment.entry.answer {
+                p.bubble { (answer.reply.text) }
+                @if !answer.reply.products.is_empty() {
+                    ul.chips { @for card in &answer.reply.products { li { a href=(product_link(&card.id)) { (card.title) } } } }
+                }
+            }
+        }
+    }
+}
+
+fn mind(teller: Teller, session: &SessionId, moment: &Moment) -> Markup {
+    let l = teller.language;
+    let acts = moment.entry.steps.iter().find_map(|step| match &step.percept.content {
+        SessionNews::Message { acts, .. } => Some(teller.acts(acts)),
+        _ => None,
+    });
+    let pair = |label: String, text: String| html! { @if !text.is_empty() { dt { (label) } dd { (text) } } };
+    let has_moved = |id: &IntentionId| {
+        moment.entry.steps.iter().flat_map(|step| &step.decision.shifts).any(|shift| shift.intention == *id)
+    };
+    html! {
+        dl.pairs {
+            (pair(say!(l, "mind-understood"), acts.unwrap_or_default()))
+            @if let Some(State { beliefs, intentions }) = &moment.state {
+                (pair(say!(l, "mind-wish"), beliefs.wish().map(|wish| teller.need(wish.value())).unwrap_or_default()))
+                (pair(say!(l, "mind-sizes"), beliefs.sizes().join(", ")))
+                @let views = beliefs.views().latest_first().iter().take(VIEWS_SHOWN);
+                (pair(say!(l, "mind-viewed"), views.map(|view| teller.title(view.value())).join(", ")))
+                (pair(say!(l, "mind-cart"), teller.cart(beliefs.cart())))
+                @let shown = intentions.iter().filter(|it| it.status.is_open() || has_moved(&it.id)).collect_vec();
+                @if !shown.is_empty() { dt { (say!(l, "menu-intentions")) } }
+                @for intention in shown {
+                    dd {
+                        a href=(why_link(&intention.id, Some(session))) { (teller.purchase(&intention.subject)) } " "
+                        (badge(l, "status", &intention.status))
+                        @if has_moved(&intention.id) { " " small { (l.term("reason", &intention.reason)) } }
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub(in crate::console) async fn misses(visit: Visit) -> Page {
+    let (l, world, all) = (visit.language, visit.agent().world(), visit.agent().misses(MISSES_LISTED).await?);
+    let teller = Teller { language: l, beliefs: &world.beliefs };
+    let groups = all.iter().into_group_map_by(|miss| (miss.sought.to_lowercase(), teller.unmet(&miss.unmet)));
+    let groups = groups.into_iter().sorted_by_key(|(_, same)| std::cmp::Reverse((same.len(), same[0].at)));
+    let content = html! {
+        (heading(l, true))
+        .card {
+            .row.spread {
+                p.soft { (say!(l, "misses-about", limit = MISSES_LISTED)) }
+                a.button href="/console/misses.csv" { (say!(l, "csv")) }
+            }
+            @if all.is_empty() { p.empty { (say!(l, "misses-none")) } } @else {
+                table {
+                    tr { th { (say!(l, "misses-sought")) } th { (say!(l, "misses-latest")) } th.number { (say!(l, "misses-times")) } }
+                    @for ((_, unmet), same) in groups {
+                        tr {
+                            td { (same[0].sought) small { (unmet) } }
+                            td { a href=(session_link(&same[0].session)) { (same[0].message) } small { (time(same[0].at)) } }
+                            td.number { (same.len()) }
+                        }
+                    }
+                }
+            }
+        }
+    };
+    Ok(visit.page(Section::Sessions, &say!(l, "misses"), content))
+}
+
+pub(in crate::console) async fn misses_csv(visit: Visit) -> Page {
+    let (world, all) = (visit.agent().world(), visit.agent().misses(MISSES_EXPORTED).await?);
+    let teller = Teller { language: visit.language, beliefs: &world.beliefs };
+    let rows = all.into_iter().map(|miss| [sheet::time(miss.at), miss.sought, teller.unmet(&miss.unmet), miss.message]);
+    sheet::download("searches", visit.language, ["at_utc", "sought", "unmet", "message"], rows)
+}
