@@ -34,6 +34,9 @@ pub(super) struct Channel {
     pub currency: ShopCurrency,
     domains: Vec<Domain>,
     languages: Vec<Language>,
+    /// The domains of the shop's other storefronts.
+    #[serde(default)]
+    pub elsewhere: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -164,12 +167,16 @@ impl Channels {
     fn choose(&self, mut channels: Vec<Channel>) -> Result<Channel, ShopError> {
         let all: Vec<_> =
             channels.iter().map(|channel| format!("{:?} ({})", channel.translated.text(), channel.id)).collect();
+        let mut elsewhere: Vec<_> = channels.iter().flat_map(Channel::urls).collect();
         channels.retain(|channel| self.is_wanted(channel));
         if channels.len() > 1 {
             channels.retain(|channel| channel.active);
         }
         match <[Channel; 1]>::try_from(channels) {
-            Ok([channel]) => Ok(channel),
+            Ok([channel]) => {
+                elsewhere.retain(|url| channel.urls().all(|own| own != *url));
+                Ok(Channel { elsewhere: elsewhere.iter().map(|url| super::base(url).to_owned()).collect(), ..channel })
+            }
             Err(_) if all.is_empty() => {
                 Err(ShopError::NotConnected("it has no sales channel of the type Storefront".into()))
             }

@@ -89,6 +89,11 @@ impl Shopware {
         is_it(&self.shop_url) || self.channels.known().is_some_and(|channel| channel.urls().any(|url| is_it(&url)))
     }
 
+    /// The domains that load the widget, as all storefronts do, although faden does not serve them.
+    pub(crate) fn other_storefronts(&self) -> Vec<String> {
+        self.channels.known().map(|channel| channel.elsewhere.clone()).unwrap_or_default()
+    }
+
     /// Keeps the sales channel's domains and access key current. Every replica runs this.
     pub async fn watch(self: Arc<Self>, shutdown: CancellationToken) {
         shutdown.run_until_cancelled(self.channels.watch()).await;

@@ -5,12 +5,14 @@ mod demo;
 use std::sync::LazyLock;
 
 use actix_web::http::header::{self, EntityTag, IfNoneMatch};
-use actix_web::web::{self, ServiceConfig};
+use actix_web::web::{Data, ServiceConfig};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 use itertools::Itertools;
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 pub(crate) use self::demo::routes as demo_routes;
+use crate::http::{Site, resource};
 
 const PARTS: [&str; 5] = [
     include_str!("script/storefront.js"),
@@ -20,14 +22,10 @@ const PARTS: [&str; 5] = [
     include_str!("script/chat.js"),
 ];
 
-static SCRIPT: LazyLock<(String, EntityTag)> = LazyLock::new(|| {
-    let style = serde_json::Value::from(unindented(include_str!("widget.css")));
+static CODE: LazyLock<String> = LazyLock::new(|| {
+    let style = json!(unindented(include_str!("widget.css")));
     let (texts, code) = (unindented(include_str!("texts.json")), unindented(&PARTS.concat()));
-    // The function keeps every name out of the page's global scope.
-    let script =
-        format!("(() => {{\n\"use strict\";\nconst STYLE = {style};\nconst TEXTS = {texts};\n{code}\n}})();\n");
-    let tag = EntityTag::new_strong(hex::encode(&Sha256::digest(&script)[..12]));
-    (script, tag)
+    format!("const STYLE = {style};\nconst TEXTS = {texts};\n{code}")
 });
 
 /// Without indentation and without the lines that are only a comment.
@@ -37,17 +35,20 @@ fn unindented(source: &str) -> String {
 }
 
 pub(crate) fn routes(config: &mut ServiceConfig) {
-    config.service(web::resource("/widget.js").get(script));
+    config.service(resource("/widget.js").get(script));
 }
 
-async fn script(request: HttpRequest) -> HttpResponse {
-    let (script, tag) = &*SCRIPT;
+async fn script(site: Data<Site>, request: HttpRequest) -> HttpResponse {
+    let elsewhere = json!(site.shopware.as_ref().map(|shop| shop.other_storefronts()).unwrap_or_default());
+    // The function keeps every name out of the page's global scope.
+    let script = format!("(() => {{\n\"use strict\";\nconst ELSEWHERE = {elsewhere};\n{}\n}})();\n", *CODE);
+    let tag = EntityTag::new_strong(hex::encode(&Sha256::digest(&script)[..12]));
     let is_known =
-        matches!(request.get_header(), Some(IfNoneMatch::Items(tags)) if tags.iter().any(|known| known.weak_eq(tag)));
+        matches!(request.get_header(), Some(IfNoneMatch::Items(tags)) if tags.iter().any(|known| known.weak_eq(&tag)));
     let mut response = if is_known { HttpResponse::NotModified() } else { HttpResponse::Ok() };
-    response.insert_header(header::ETag(tag.clone()));
+    response.insert_header(header::ETag(tag));
     // Short, since the address stays the same across upgrades.
     response.insert_header((header::CACHE_CONTROL, "public, max-age=300"));
     response.insert_header(("cross-origin-resource-policy", "cross-origin"));
-    if is_known { response.finish() } else { response.content_type("text/javascript; charset=utf-8").body(&**script) }
+    if is_known { response.finish() } else { response.content_type("text/javascript; charset=utf-8").body(script) }
 }

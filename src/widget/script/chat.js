@@ -30,6 +30,7 @@ class Chat {
   }
 
   start() {
+    if (!this.storefront.isServed()) return;
     this.panel.mount();
     this.clear();
     this.storefront.onCornerChange((pixels) => this.panel.liftBy(pixels));

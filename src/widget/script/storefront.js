@@ -17,6 +17,11 @@ class Storefront {
     this.lines = "";
   }
 
+  /** Shopware puts an app's script into all storefronts, and faden has the catalogue and carts of one. */
+  isServed() {
+    return this.root === undefined || !ELSEWHERE.includes(location.origin + this.root);
+  }
+
   /** @param {string[]} paths */
   isAt(...paths) {
     return this.root !== undefined && paths.some((path) => location.pathname === this.root + path);

@@ -1,4 +1,6 @@
-// The daemon joins the scripts in this folder into one function, and defines these two at its start.
+// The daemon joins the scripts in this folder into one function, and defines these at its start.
+/** The domains of the shop's storefronts that faden does not serve. */
+declare const ELSEWHERE: string[];
 declare const STYLE: string;
 declare const TEXTS: typeof import("../texts.json");
 

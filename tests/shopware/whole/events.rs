@@ -89,6 +89,21 @@ async fn a_rising_cost_ends_a_promotion_that_would_pass_the_floor() {
 }
 
 #[tokio::test]
+async fn a_new_tier_or_currency_price_under_the_floor_ends_a_promotion() {
+    let in_euros = json!([price(219.0)[0], {"currencyId": recorded::EUROS, "net": 165, "gross": 178.37}]);
+    let tier = json!([{"ruleId": id("all"), "quantityStart": 10, "quantityEnd": null, "price": price(168.0)}]);
+    for (field, value) in [("price", in_euros), ("prices", tier)] {
+        let site = Site::start().await;
+        site.daemon.observe(competitor("GRAT", "189.00")).await;
+        let promotion = site.active_promotion().await;
+        site.shop.act(|world| world.edit("GRAT-45", field, value)).await;
+        assert_eq!(site.intends(STRATEGY, "discount", "abandoned").await["reason"], "margin_floor", "{field}");
+        let is_off = || site.shop.world().promotion(text(&promotion["id"]))["active"] == false;
+        eventually("it is off", async || is_off().then_some(())).await;
+    }
+}
+
+#[tokio::test]
 async fn a_merchant_who_switches_a_promotion_off_is_obeyed() {
     let site = Site::start_with(&[("shopware.reconcile_every", "500ms")]).await;
     site.daemon.observe(competitor("GRAT", "189.00")).await;

@@ -190,6 +190,25 @@ async fn it_outlasts_maintenance_a_restart_and_an_expired_session_and_follows_th
 }
 
 #[tokio::test]
+async fn it_stays_out_of_a_storefront_that_faden_does_not_serve() {
+    let site = Site::before_installing(&[("shopware.sales_channel", "Alpine")]).await;
+    {
+        let channels = &mut site.shop.world().channels;
+        let mut outlet = channels[0].clone();
+        (outlet["id"], outlet["translated"]["name"]) = (id("outlet").into(), "Outlet".into());
+        outlet["domains"] = json!([channels[0]["domains"].as_array_mut().unwrap().remove(1)]);
+        channels.push(outlet);
+    }
+    site.install().await;
+    site.daemon.ready().await;
+    let browser = Browser::start().await;
+    site.visit(&browser, "/").await;
+    browser.goto(&format!("{}/en/", site.shop.url)).await.unwrap();
+    let state = "[document.readyState, !!document.querySelector('script[src$=\"widget.js\"]'), !!root]";
+    assert_eq!(browser.eval(state).await, json!(["complete", true, false]));
+}
+
+#[tokio::test]
 async fn the_script_is_small_and_cached_and_the_demos_routes_are_not_served() {
     let site = Site::before_installing(&[]).await;
     let url = format!("{}/widget.js", site.daemon.url);
