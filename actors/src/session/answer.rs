@@ -10,7 +10,8 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::chatter::wording::Reply;
+use crate::chatter::wording::{Reply, title};
+use crate::language::Language;
 use crate::store::journal::SessionEntry;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -59,7 +60,7 @@ pub struct Exchange {
 }
 
 impl CartView {
-    pub(super) fn of(cart: &Cart, shelf: &Shelf) -> Self {
+    pub(super) fn of(cart: &Cart, shelf: &Shelf, language: &Language) -> Self {
         let mut sums = Vec::new();
         let mut items = Vec::new();
         for line in &cart.lines {
@@ -69,7 +70,7 @@ impl CartView {
             items.push(CartItem {
                 sku: line.sku.clone(),
                 quantity: line.quantity,
-                title: offered.map(|(offer, _)| offer.title.clone()),
+                title: offered.map(|(offer, _)| title(offer, language).to_owned()),
                 options: offered.map(|(_, variant)| Options::clone(&variant.options)).unwrap_or_default(),
                 price: price.map(Money::rounded),
             });

@@ -56,7 +56,8 @@ impl Agent {
             let in_cart = cart.lines.iter().filter_map(|line| draft.world.beliefs.product_of(line.sku.as_str()));
             let shelf =
                 draft.world.catalogue(&draft.session.quotes, Utc::now()).shelf(in_cart.map(|product| product.id()));
-            Ok(Resumed { cart: CartView::of(&cart, &shelf), epoch: draft.session.epoch, transcript })
+            let cart = CartView::of(&cart, &shelf, agent.parts.languages.for_locale(&draft.session.locale));
+            Ok(Resumed { cart, epoch: draft.session.epoch, transcript })
         })
         .await
     }
@@ -134,7 +135,7 @@ impl Presence {
     async fn reply(&mut self, speech: Vec<Say>, message: &str) -> Result<Answer, Error> {
         let Draft { agent, id, session, shelf, entry, writes, .. } = &mut self.draft;
         let (beliefs, locale) = (session.mind.beliefs.clone(), session.locale.clone());
-        let cart = CartView::of(beliefs.cart(), shelf);
+        let cart = CartView::of(beliefs.cart(), shelf, agent.parts.languages.for_locale(&locale));
         let job = Speak { speech: speech.into(), shelf: shelf.clone(), beliefs, locale };
         let reply = match agent.models().polish(&job.speech) {
             true => agent.chatter.ask(Polish(job)).await?,

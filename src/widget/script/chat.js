@@ -89,6 +89,7 @@ class Chat {
           this.showAnswer(text, answer);
         });
       }
+      if (this.owner && !resumed) this.panel.show(element("p", { class: "note" }, this.texts.restarted));
       this.owner = last ? this.ownerOf(last.answer) : "";
       this.tellPage();
     });

@@ -156,14 +156,14 @@ async fn no_token_and_nothing_of_an_orders_webhook_reaches_redis_the_log_or_an_e
     site.shop.act(|world| world.order(&token)).await;
     site.intends(&format!("session={}", session.id), "purchase", "achieved").await;
     let shown = site.daemon.get(&format!("/v1/sessions/{}", session.id)).await.to_string();
-    let export = site.daemon.get("/v1/journal?limit=100").await.to_string();
+    let (is_exported, export) = site.run(&["customer", "export", &id("anna")]).await;
     site.stop().await;
 
     let webhook = recorded::noted("5-customers-and-orders", "the only webhook");
     let webhook: serde_json::Value = serde_json::from_str(recorded::text(&webhook["request"]["raw_body"])).unwrap();
     let order = &webhook["data"]["payload"]["order"];
     let (stored, log) = (site.ever_stored(), site.daemon.log());
-    assert!([&stored, &shown, &export].iter().all(|text| text.contains("KAMM")), "{export}");
+    assert!(is_exported && [&stored, &shown, &export].iter().all(|text| text.contains("KAMM")), "{export}");
     for secret in
         [TOKEN, &token, recorded::text(&order["deepLinkCode"]), recorded::text(&order["orderCustomer"]["email"])]
     {

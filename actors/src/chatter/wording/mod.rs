@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub(crate) use self::passage::passages;
+pub(crate) use self::style::title;
 use crate::language::{Faq, Language};
 
 const MAX_CHOICES: usize = 12;

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use super::Writer;
 use crate::language::Language;
 
-pub(super) fn title<'a>(offer: &'a Offer, language: &Language) -> &'a str {
+pub(crate) fn title<'a>(offer: &'a Offer, language: &Language) -> &'a str {
     let translated = offer.listing.translations.get(language.code()).map(|texts| texts.title.as_str());
     translated.filter(|title| !title.is_empty()).unwrap_or(&offer.title)
 }
