@@ -69,6 +69,6 @@ impl Client {
 }
 
 /// Shows text from outside on a terminal without letting it control the terminal.
-pub(super) fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', " ")
 }

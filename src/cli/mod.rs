@@ -13,7 +13,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::daemon::{self, assembly};
 use crate::settings::Settings;
-use crate::{demo, shopware, store};
+use crate::{demo, replay, shopware, simulate, store};
 
 /// A shopping assistant and merchandiser for Shopware 6 that keeps its intentions.
 #[derive(Parser)]
@@ -42,6 +42,13 @@ enum Command {
     Operator(operator::Command),
     /// Print the script that completes faden's commands in a shell
     Completions { shell: clap_complete::Shell },
+    /// Decide the journal's steps again under the present settings, and show what differs
+    Replay(replay::Args),
+    /// Work with the journal
+    #[command(subcommand)]
+    Journal(replay::JournalCommand),
+    /// Compare pricing policies in a simulated shop
+    Simulate(simulate::Args),
     /// Set up the connection to Shopware
     #[command(subcommand)]
     Shopware(ShopwareCommand),
@@ -75,6 +82,9 @@ impl Cli {
                 clap_complete::generate(shell, &mut Self::command(), "faden", &mut script);
                 std::io::Write::write_all(&mut std::io::stdout(), &script)?;
             }
+            Command::Replay(args) => return Ok(replay::run(args, settings()).await),
+            Command::Journal(command) => command.run(&settings()?).await?,
+            Command::Simulate(args) => simulate::run(&args, &settings()?)?,
             Command::Shopware(command) => command.run(&settings()?).await?,
         }
         Ok(ExitCode::SUCCESS)

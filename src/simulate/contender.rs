@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::agent::Agent;
 use super::assortment::Assortment;
-use super::market::{self, Merchandiser, Signal, Storefront, Tally};
+use super::market::{Merchandiser, Signal, Storefront};
 use super::rules::Rules;
 use super::scenario::{Scenario, Tuning};
 
@@ -37,7 +37,12 @@ impl Contender {
         clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 
-    pub(super) fn run(self, assortment: &Assortment, scenario: &Scenario, settings: &Policy, seed: u64) -> Tally {
+    pub(super) fn policy<'a>(
+        self,
+        assortment: &'a Assortment,
+        scenario: &Scenario,
+        settings: &Policy,
+    ) -> Box<dyn Merchandiser + 'a> {
         let agent = |change: &dyn Fn(&mut StrategyPolicy)| {
             let mut policy = settings.clone();
             // Nobody is there to approve.
@@ -45,7 +50,7 @@ impl Contender {
             change(&mut policy.strategy);
             Box::new(Agent::new(assortment, policy))
         };
-        let mut policy: Box<dyn Merchandiser> = match self {
+        match self {
             Self::Nothing => Box::new(Idle),
             Self::Rules => Box::new(Rules::new(assortment, scenario.rules, settings)),
             Self::RulesGuarded => Box::new(Rules::new(assortment, scenario.rules_guarded, settings)),
@@ -54,8 +59,7 @@ impl Contender {
             Self::SingleMinded => agent(&|strategy| strategy.commitment = Commitment::SingleMinded),
             Self::Faden => agent(&|_| {}),
             Self::FadenTuned => agent(&|strategy| tune(strategy, scenario.faden_tuned)),
-        };
-        market::run(assortment, scenario, seed, policy.as_mut())
+        }
     }
 }
 

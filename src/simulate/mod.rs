@@ -14,14 +14,12 @@ mod study;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::ValueEnum;
-use faden_bdi::money::Currency;
-use faden_bdi::policy::Policy;
 use indicatif::{ProgressBar, ProgressStyle};
-use rust_decimal::Decimal;
 
-use crate::files::catalog::{self, Defaults};
+use crate::files::catalog;
+use crate::settings::{Settings, Shop};
 use assortment::Assortment;
 use contender::Contender;
 use report::Report;
@@ -36,17 +34,14 @@ const DEFAULT_RUNS: u32 = 10;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A product file with prices and costs [default: the demo shop]
+    /// A product file with prices and costs [default: shop.catalog, or else the demo shop]
     #[arg(long, value_name = "FILE")]
     catalog: Option<PathBuf>,
-    /// The VAT in the product file's prices
-    #[arg(long, value_name = "PERCENT", default_value = "8.1")]
-    vat_percent: Decimal,
     /// A TOML file with the assumptions to change
     #[arg(long, value_name = "FILE")]
     scenario: Option<PathBuf>,
     /// Print the default scenario, with every assumption explained
-    #[arg(long, exclusive = true)]
+    #[arg(long)]
     print_scenario: bool,
     /// The first seed [default: 1001, or 1 with --tune]
     #[arg(long, value_name = "N")]
@@ -74,21 +69,22 @@ pub struct Args {
     plots: Option<PathBuf>,
 }
 
-pub fn run(args: Args, policy: &Policy) -> anyhow::Result<()> {
-    let text = output(&args, policy)?;
+pub fn run(args: &Args, settings: &Settings) -> anyhow::Result<()> {
+    let text = output(args, settings)?;
     Ok(writeln!(std::io::stdout(), "{}", text.trim_end())?)
 }
 
 /// Runs the simulation, writes the files that `args` asks for, and returns what is to be printed.
-pub fn output(args: &Args, settings: &Policy) -> anyhow::Result<String> {
+fn output(args: &Args, settings: &Settings) -> anyhow::Result<String> {
     if args.print_scenario {
         return Ok(scenario::DEFAULT.to_owned());
     }
-    let (scenario, assortment) = (Scenario::load(args.scenario.as_deref())?, args.assortment()?);
+    let (scenario, assortment) = (Scenario::load(args.scenario.as_deref())?, args.assortment(&settings.shop)?);
+    scenario.check_size(assortment.products.len())?;
+    let settings = &settings.policy();
     args.check_destinations()?;
     let (seeds, contenders) = (args.seeds(), args.contenders());
-    let progress =
-        ProgressBar::new(0).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left")?);
+    let progress = ProgressBar::new(0).with_style(ProgressStyle::with_template("{wide_bar} {percent} %, {eta} left")?);
     let study = Study {
         assortment: &assortment,
         scenario: &scenario,
@@ -112,15 +108,10 @@ pub fn output(args: &Args, settings: &Policy) -> anyhow::Result<String> {
 }
 
 impl Args {
-    fn assortment(&self) -> anyhow::Result<Assortment> {
-        ensure!(
-            (Decimal::ZERO..Decimal::ONE_HUNDRED).contains(&self.vat_percent),
-            "--vat-percent must be at least 0 and under 100"
-        );
-        let defaults = Defaults { currency: Currency::CHF, vat_percent: self.vat_percent };
-        let catalog = match &self.catalog {
-            Some(path) => catalog::read(path, &defaults)?,
-            None => catalog::parse(DEMO_CATALOG, &defaults)?,
+    fn assortment(&self, shop: &Shop) -> anyhow::Result<Assortment> {
+        let catalog = match self.catalog.as_ref().or(shop.catalog.as_ref()) {
+            Some(path) => catalog::read(path, &shop.defaults())?,
+            None => catalog::parse(DEMO_CATALOG, &shop.defaults())?,
         };
         catalog.problems.iter().for_each(|problem| eprintln!("{problem}"));
         let listed = catalog.sheets.len();

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Context, bail};
-use config::{Config, File, FileFormat};
+use anyhow::{Context, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
 
 pub(super) const DEFAULT: &str = include_str!("scenario.toml");
+/// A day's shoppers are held in memory.
+const MAX_SHOPPERS_A_DAY: f64 = 5e6;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -115,11 +117,19 @@ impl Scenario {
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {
-        let layers = [DEFAULT, text].map(|layer| File::from_str(layer, FileFormat::Toml));
-        let scenario: Self = Config::builder().add_source(layers.to_vec()).build()?.try_deserialize()?;
-        for (key, value) in toml::Table::try_from(&scenario)? {
+        // Not the `config` crate's layers, which would round `days = 1.5` and read `true` as 1.
+        let mut table: Table = DEFAULT.parse()?;
+        for (key, value) in text.parse::<Table>()? {
+            match (table.get_mut(&key), value) {
+                (Some(Value::Table(section)), Value::Table(changes)) => section.extend(changes),
+                (_, value) => drop(table.insert(key, value)),
+            }
+        }
+        let scenario: Self = serde_path_to_error::deserialize(table)
+            .map_err(|error| anyhow!("{} is wrong: {}", error.path(), error.inner().message()))?;
+        for (key, value) in Table::try_from(&scenario)? {
             match value {
-                toml::Value::Table(section) => {
+                Value::Table(section) => {
                     section.iter().try_for_each(|(name, value)| check(&format!("{key}.{name}"), value))?
                 }
                 value => check(&key, &value)?,
@@ -133,10 +143,19 @@ impl Scenario {
         }
         Ok(scenario)
     }
+
+    pub fn check_size(&self, products: usize) -> anyhow::Result<()> {
+        let shoppers = products as f64 * self.shoppers.per_product_and_day;
+        ensure!(
+            shoppers <= MAX_SHOPPERS_A_DAY,
+            "shoppers.per_product_and_day gives {shoppers:.0} shoppers a day, and the limit is {MAX_SHOPPERS_A_DAY}"
+        );
+        Ok(())
+    }
 }
 
 /// A key's name says what it counts, and so which values make sense.
-fn check(key: &str, value: &toml::Value) -> anyhow::Result<()> {
+fn check(key: &str, value: &Value) -> anyhow::Result<()> {
     let (least, most) = match key {
         "sessions.count" => (1.0, 1e6),
         "competitors.count" | "sessions.max_asides" | "shoppers.surge_factor" => (0.0, 20.0),
@@ -152,6 +171,6 @@ fn check(key: &str, value: &toml::Value) -> anyhow::Result<()> {
         _ => (0.0, 1000.0),
     };
     let number = value.as_float().or(value.as_integer().map(|whole| whole as f64)).unwrap_or(f64::NAN);
-    anyhow::ensure!((least..=most).contains(&number), "{key} is {number}, but must be between {least} and {most}");
+    ensure!((least..=most).contains(&number), "{key} is {number}, but must be between {least} and {most}");
     Ok(())
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::assortment::Assortment;
 use super::contender::Contender;
 use super::estimate::Estimate;
-use super::market::Tally;
+use super::market::{self, Tally};
 use super::scenario::{Rule, Scenario, Tuning};
 
 const SPEEDS: [f64; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
@@ -64,12 +64,15 @@ struct Runs(Vec<(Contender, Vec<Tally>)>);
 
 impl Study<'_> {
     fn tallies(&self, contender: Contender, scenario: &Scenario) -> Vec<Tally> {
-        let tallies = self.seeds.par_iter().map(|seed| contender.run(self.assortment, scenario, self.settings, *seed));
-        tallies.inspect(|_| self.progress.inc(1)).collect()
+        let run = |seed: &u64| {
+            let mut policy = contender.policy(self.assortment, scenario, self.settings);
+            market::run(self.assortment, scenario, *seed, policy.as_mut(), || self.progress.inc(1))
+        };
+        self.seeds.par_iter().map(run).collect()
     }
 
     fn expect_runs(&self, count: usize) {
-        self.progress.inc_length((count * self.seeds.len()) as u64);
+        self.progress.inc_length((count * self.seeds.len()) as u64 * u64::from(self.scenario.days));
     }
 
     fn runs(&self, scenario: &Scenario) -> Runs {

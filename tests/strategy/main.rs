@@ -1,4 +1,14 @@
 //! The merchant's files, the simulator and replay.
 
+#[path = "../support/daemon.rs"]
+mod daemon;
+#[path = "../support/redis.rs"]
+mod redis_server;
+
 mod catalog;
+mod command;
+mod fixtures;
+mod journal_file;
 mod prices;
+mod replay;
+mod simulate;

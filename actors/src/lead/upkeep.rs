@@ -138,8 +138,9 @@ async fn write_snapshot(term: &Term) -> Result<EntryId, Error> {
         let products = products.iter().skip(part * BATCH).take(BATCH).map(|product| Arc::clone(product)).collect();
         let stances =
             stances.iter().skip(part * BATCH).take(BATCH).map(|(id, stance)| ((*id).clone(), (*stance).clone()));
-        let snapshot =
-            SnapshotPart { part, parts, is_paused: world.beliefs.is_paused(), products, stances: stances.collect() };
+        let (is_paused, policy) = (world.beliefs.is_paused(), term.agent.policy());
+        let policy = (part + 1 == parts).then(|| Box::new(policy.clone()));
+        let snapshot = SnapshotPart { part, parts, is_paused, products, stances: stances.collect(), policy };
         let mut change = term.blank();
         change.entry = Some(ShopEntry::Snapshot(snapshot));
         term.commit(change).await?;

@@ -61,6 +61,9 @@ pub struct SnapshotPart {
     pub is_paused: bool,
     pub products: Vec<Arc<Product>>,
     pub stances: Vec<(ProductId, Stance)>,
+    /// In the last part, since trimming takes the `Lead` entry away.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub policy: Option<Box<Policy>>,
 }
 
 /// A session's beliefs and intentions.

@@ -91,7 +91,13 @@ struct Market<'a> {
     stock_feed: ChaCha8Rng,
 }
 
-pub(super) fn run(assortment: &Assortment, scenario: &Scenario, seed: u64, policy: &mut dyn Merchandiser) -> Tally {
+pub(super) fn run(
+    assortment: &Assortment,
+    scenario: &Scenario,
+    seed: u64,
+    policy: &mut dyn Merchandiser,
+    after_each_day: impl Fn(),
+) -> Tally {
     let products = &assortment.products;
     let mut crowd = Crowd::new(&scenario.shoppers, products.len(), seed);
     let steered = products.iter().map(|product| vec![false; product.variants.len()]).collect();
@@ -110,6 +116,7 @@ pub(super) fn run(assortment: &Assortment, scenario: &Scenario, seed: u64, polic
         for shopper in crowd.arrivals(products) {
             market.serve(&shopper, day);
         }
+        after_each_day();
     }
     market.front.tally
 }

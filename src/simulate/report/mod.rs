@@ -16,6 +16,7 @@ use super::study::{Outcome, SweepPoint};
 
 const CAVEAT: &str =
     "These figures compare policies under the scenario's assumptions. They forecast no shop's revenue.";
+const NO_SESSIONS: &str = " Sessions were not simulated: an aside takes two categories with something to buy.";
 
 #[derive(Serialize)]
 pub(super) struct Report {
@@ -53,7 +54,8 @@ impl Report {
             [first, .., last] => format!("means over seeds {first} to {last}, ± the 95 % interval"),
             seeds => format!("seed {}", seeds.iter().join("")),
         };
-        format!("{} products, {} days, {seeds}.", self.products, self.scenario.days)
+        let lack = if self.sessions.is_empty() { NO_SESSIONS } else { "" };
+        format!("{} products, {} days, {seeds}.{lack}", self.products, self.scenario.days)
     }
 
     fn figures(&self) -> Vec<Figures> {
