@@ -157,6 +157,11 @@ impl Product {
         self.promotion.as_ref().map(Belief::value)
     }
 
+    /// The units ordered in the last four weeks.
+    pub fn recent_sales(&self, now: Time) -> u64 {
+        self.variants.iter().filter_map(|variant| variant.sales.as_ref()).map(|sales| sales.units(now)).sum()
+    }
+
     /// One variant's price or, without `sku`, the lowest of all.
     pub fn price_of(&self, sku: Option<&Sku>) -> Option<Money> {
         let meant = self.variants.iter().filter(|variant| sku.is_none_or(|sku| variant.sku == *sku));

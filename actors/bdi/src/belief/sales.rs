@@ -35,10 +35,13 @@ impl Sales {
         self.days.retain(|(day, _)| day_of(now) - day < WINDOW_DAYS);
     }
 
-    pub fn per_day(&self, now: Time) -> Option<Decimal> {
+    pub fn units(&self, now: Time) -> u64 {
         let today = day_of(now);
-        let recent = self.days.iter().filter(|(day, _)| today - day < WINDOW_DAYS);
-        let units: u64 = recent.map(|(_, units)| u64::from(*units)).sum();
+        self.days.iter().filter(|(day, _)| today - day < WINDOW_DAYS).map(|(_, units)| u64::from(*units)).sum()
+    }
+
+    pub fn per_day(&self, now: Time) -> Option<Decimal> {
+        let (today, units) = (day_of(now), self.units(now));
         let days = (today - self.first_day + 1).clamp(SHORTEST_DAYS, WINDOW_DAYS);
         (units > 0).then(|| Decimal::from(units) / Decimal::from(days))
     }

@@ -35,6 +35,7 @@ pub struct StrategyPolicy {
     pub min_discount_percent: u8,
     pub max_discount_percent: u8,
     pub max_running_discounts: usize,
+    pub discount_neighbours: bool,
     #[serde(with = "humantime_serde")]
     pub pause_between_discounts: Duration,
     #[serde(with = "humantime_serde")]
@@ -65,6 +66,7 @@ impl Default for StrategyPolicy {
             min_discount_percent: 3,
             max_discount_percent: 50,
             max_running_discounts: 1_000,
+            discount_neighbours: true,
             pause_between_discounts: Duration::ZERO,
             discount_duration: 10 * DAY,
             proposal_duration: 3 * DAY,

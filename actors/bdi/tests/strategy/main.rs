@@ -4,6 +4,7 @@ mod beliefs;
 mod commitment;
 mod examples;
 mod limits;
+mod neighbours;
 mod properties;
 mod rulings;
 mod shop;

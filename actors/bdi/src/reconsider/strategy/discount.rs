@@ -67,6 +67,8 @@ impl Review<'_> {
             Some(Reason::StockScarce)
         } else if self.limits.leaves_alone(product) || self.limits.leaves_alone(undercut) {
             Some(Reason::LeftAlone)
+        } else if !self.limits.discount_neighbours && product.id() != undercut.id() {
+            Some(Reason::LimitReached)
         } else {
             let are_too_many = self.strategy.discounted.len() > self.limits.max_running_discounts;
             (are_too_many || percent > self.limits.max_discount_percent).then_some(Reason::LimitReached)

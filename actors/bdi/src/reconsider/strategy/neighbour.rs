@@ -4,8 +4,11 @@ use super::Awaited;
 use super::review::Review;
 use crate::belief::product::{Product, Variant};
 use crate::id::ProductId;
-use crate::market::{is_ample, room_percent};
+use crate::market::{gap_percent, is_ample, room_percent};
 use crate::need::{SIZE, fits};
+
+/// Fewer recent sales than this say nothing about how well a product sells.
+const TELLING_SALES: u64 = 10;
 
 impl<'a> Review<'a> {
     pub(super) fn scarce_variants<'p>(&self, product: &'p Product) -> impl Iterator<Item = &'p Variant> {
@@ -32,7 +35,8 @@ impl<'a> Review<'a> {
 
     fn could_be_a_neighbour(&self, candidate: &Product) -> bool {
         // Products without a category have nothing in common.
-        candidate.category().levels().next().is_some()
+        self.limits.discount_neighbours
+            && candidate.category().levels().next().is_some()
             && !candidate.listing().is_hidden
             && self.strategy.steers_on(candidate.id()).is_empty()
             && !self.is_resting(candidate.id())
@@ -45,6 +49,21 @@ impl<'a> Review<'a> {
         candidate.category() == scarce.category()
             && candidate.currency() == scarce.currency()
             && self.covers(candidate, scarce, is_plentiful)
+            && !self.sells_too_well(candidate, scarce)
+            && self.comes_within_reach(candidate, scarce)
+    }
+
+    /// Nobody undercuts the neighbour, so its discount is a gift to all who would have bought it anyway.
+    fn sells_too_well(&self, candidate: &Product, scarce: &Product) -> bool {
+        let sold = candidate.recent_sales(self.step.now);
+        sold >= TELLING_SALES && sold > scarce.recent_sales(self.step.now) / 2
+    }
+
+    /// Who finds our price too high is not won by a product that costs more even at its deepest discount.
+    fn comes_within_reach(&self, candidate: &Product, scarce: &Product) -> bool {
+        let deepest = room_percent(candidate, self.limits).min(self.limits.max_discount_percent);
+        let prices = candidate.price_of(None).zip(scarce.price_of(None));
+        prices.is_some_and(|(its, ours)| gap_percent(its, ours) <= deepest.into())
     }
 
     pub(super) fn is_neighbour(&self, candidate: &Product, scarce: &Product) -> bool {
