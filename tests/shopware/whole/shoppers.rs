@@ -45,7 +45,7 @@ async fn prices_are_the_ones_that_this_shopper_would_pay() {
 
     let session = serde_json::from_value(site.daemon.post("/v1/sessions", &json!({"locale": "en-GB"})).await).unwrap();
     let shop = json!({"token": TOKEN, "language_id": recorded::ENGLISH, "currency_id": recorded::EUROS});
-    let message = json!({"id": "1", "text": "How much is the Gratläufer in size 43?", "shop": shop});
+    let message = json!({"id": "1", "text": "How much is the Ridge Runner in size 43?", "shop": shop});
     let card = succeed(site.daemon.message(&session, &message)).await["products"][0].take();
     assert_eq!([&card["title"], &card["price"], &card["currency"]], ["Ridge Runner 2026", "234.33", "EUR"]);
 }

@@ -90,7 +90,7 @@ async fn on_a_phone_it_fills_the_screen_and_choices_can_be_tapped() {
     let listed = browser.ask("I am looking for trail running shoes").await;
     assert!(listed.contains("from €234.33") && listed.matches("Ridge Runner").count() == 1, "{listed}");
     browser.snap("phone-list").await;
-    browser.ask("Put the Gratläufer in my cart").await;
+    browser.ask("Put the Ridge Runner in my cart").await;
     browser.snap("phone-choices").await;
     let at = browser.texts(".choice").await.iter().position(|choice| choice.contains("43")).unwrap();
     browser.answer_to(browser.click(&format!(".choice:nth-child({})", at + 1))).await;
@@ -181,6 +181,8 @@ async fn it_outlasts_maintenance_a_restart_and_an_expired_session_and_follows_th
     browser.eval("PluginManager.getPluginInstances('CartWidget')[0].fetch()").await;
     browser.until("root.querySelector('.cart li').textContent.includes('3 ×')").await;
 
+    site.visit(&browser, "/").await;
+    browser.until("root.querySelectorAll('.you').length === 3").await;
     let session = browser.session().await;
     let keys: Vec<String> = site.redis.run(("KEYS", format!("*{}*", &session["session=".len()..])));
     site.redis.run::<()>(("DEL", keys));

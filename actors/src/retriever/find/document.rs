@@ -1,6 +1,8 @@
 //! A product's texts as the words of each field.
 
-use faden_bdi::belief::product::Product;
+use std::collections::HashSet;
+
+use faden_bdi::belief::product::{Listing, Product};
 use faden_bdi::need::measure;
 use rust_decimal::Decimal;
 
@@ -40,7 +42,26 @@ impl Document {
             document.read_attribute(name, value, languages);
         }
         document.read(&listing.description, Field::Description, languages);
+        document.read_translations(listing, languages);
         document
+    }
+
+    /// Adds the words that are new. Stop words stay out, since they tell the catalogue's own language.
+    fn read_translations(&mut self, listing: &Listing, languages: &[Language]) {
+        if listing.translations.is_empty() {
+            return;
+        }
+        let mut foreign = Self::default();
+        for texts in listing.translations.values() {
+            foreign.read(&texts.title, Field::Title, languages);
+            foreign.read(&texts.category, Field::Category, languages);
+            foreign.read(&texts.description, Field::Description, languages);
+        }
+        let is_stop_word = |word: &String| languages.iter().any(|language| language.stop_words.contains(word));
+        let known: HashSet<_> = self.0.iter().flatten().cloned().collect();
+        for (own, words) in self.0.iter_mut().zip(foreign.0) {
+            own.extend(words.into_iter().filter(|word| !is_stop_word(word) && !known.contains(word)));
+        }
     }
 
     pub fn words(&self, field: Field) -> &[String] {
