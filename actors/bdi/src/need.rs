@@ -75,6 +75,9 @@ pub struct Need {
     pub with: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub without: Vec<String>,
+    /// Words from what the shopper told on the side. They order the matches and exclude none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub likes: Vec<String>,
     #[serde(skip_serializing_if = "Options::is_empty")]
     pub options: Options,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -111,6 +114,7 @@ impl Need {
         self.without_options.retain(|(axis, _)| !stated.options.contains_key(axis));
         self.options.retain(|axis, value| !stated.without_options.contains(&(axis.clone(), value.clone())));
         append_new(&mut self.with, &stated.with, MAX_WORDS);
+        append_new(&mut self.likes, &stated.likes, MAX_WORDS);
         append_new(&mut self.without, &stated.without, MAX_WORDS);
         append_new(&mut self.without_options, &stated.without_options, MAX_WORDS);
         self.options.extend(stated.options.clone());

@@ -1,14 +1,19 @@
 //! A language's `words.toml`, and the look-up table made from it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use faden_bdi::need::Order;
 use serde::Deserialize;
 
 use super::cue::{Cue, Cues};
 use super::token::{Token, words};
+use super::typo::Spellable;
 
-const MIN_LONG_WORD: usize = 6;
+const MIN_GUESSED_LETTERS: usize = 6;
+/// A word with one of these is never guessed from a typo that may be another word.
+const WEIGHTY: [Cue; 9] =
+    [Cue::Take, Cue::Put, Cue::Want, Cue::Remove, Cue::Clear, Cue::Undo, Cue::GiveUp, Cue::Forget, Cue::Yes];
+const MAX_NUMBER_PARTS: usize = 6;
 
 /// Phrases separated by commas. `dear(er|est)` stands for both words, and `pair(|s)` for `pair` and `pairs`.
 #[derive(Debug, Default, Deserialize)]
@@ -47,6 +52,9 @@ pub(super) struct WordsFile {
     /// The words that a language model may add to a reply or take out of it.
     #[serde(default)]
     pub small_talk: String,
+    /// Lines of the form `dialect, slang = plain words`.
+    #[serde(default)]
+    spellings: String,
     #[serde(default)]
     pub search: SearchWords,
     #[serde(default)]
@@ -80,6 +88,9 @@ pub(super) struct SearchWords {
     pub linkers: Phrases,
     pub vague_heads: Phrases,
     pub opaque: Phrases,
+    pub suited_to: Phrases,
+    pub derivations: Vec<String>,
+    pub negating_prefixes: Phrases,
     pub stop_words: Phrases,
     pub negators: Phrases,
     pub free_of: Phrases,
@@ -110,7 +121,7 @@ pub(crate) struct Meaning {
     pub ordinal: Option<usize>,
     pub days_ago: Option<i64>,
     pub unit: Option<String>,
-    /// The letter size that this word spells out.
+    /// The letter size or the amount that this phrase spells out.
     pub size: Option<String>,
     pub service: Option<String>,
     pub order: Option<Order>,
@@ -123,8 +134,10 @@ pub(crate) struct Lexicon {
     meanings: HashMap<String, Meaning>,
     /// For each first word, the length of the longest phrase that it starts.
     reach: HashMap<String, usize>,
-    /// By first letter, the words that are long enough to be recognised with a typo.
-    long_words: HashMap<u8, BTreeSet<String>>,
+    /// Every word of every phrase.
+    words: HashSet<String>,
+    spellable: Spellable,
+    spellings: HashMap<String, Vec<String>>,
 }
 
 impl Lexicon {
@@ -164,6 +177,10 @@ impl Lexicon {
         for Fact { asked_by, told_by } in &file.facts {
             lexicon.enter(asked_by, |meaning| meaning.fact.extend(told_by.single_words::<Vec<_>>()));
         }
+        for (odd, plain) in file.spellings.lines().filter_map(|line| line.split_once('=')) {
+            let odd: Vec<_> = Phrases::from(odd).single_words();
+            lexicon.spellings.extend(odd.into_iter().map(|word| (word, words(plain))));
+        }
         Ok(lexicon)
     }
 
@@ -171,11 +188,8 @@ impl Lexicon {
         for phrase in phrases.iter() {
             let reach = self.reach.entry(phrase[0].clone()).or_default();
             *reach = phrase.len().max(*reach);
-            if let [word] = phrase.as_slice()
-                && word.len() >= MIN_LONG_WORD
-            {
-                self.long_words.entry(word.as_bytes()[0]).or_default().insert(word.clone());
-            }
+            phrase.iter().for_each(|word| self.spellable.insert(word));
+            self.words.extend(phrase.iter().cloned());
             mark(self.meanings.entry(phrase.join(" ")).or_default());
         }
     }
@@ -196,13 +210,48 @@ impl Lexicon {
         longest
     }
 
-    /// A word that is one slip of the finger away from this one.
+    pub(crate) fn knows(&self, word: &str) -> bool {
+        self.words.contains(word)
+    }
+
+    pub(crate) fn spelling(&self, word: &str) -> Option<&[String]> {
+        self.spellings.get(word).map(Vec::as_slice)
+    }
+
     pub(crate) fn near(&self, word: &str) -> Option<&str> {
-        let first = word.bytes().next()?;
-        let alike = self.long_words.get(&first)?.iter().filter(|known| known.len().abs_diff(word.len()) <= 1);
-        let shares_end = |known: &&String| {
-            known.get(..3) == word.get(..3) || known.get(known.len() - 3..) == word.get(word.len().saturating_sub(3)..)
+        let is_harmless = |known: &str| self.word(known).is_some_and(|meaning| !meaning.cues.any(&WEIGHTY));
+        self.spellable.near(word, |known| word.len() >= MIN_GUESSED_LETTERS && is_harmless(known))
+    }
+
+    /// A number that is spelt in several parts, apart as in "forty three" or joined, with its length in tokens.
+    pub(crate) fn number(&self, tokens: &[Token]) -> Option<(usize, i64)> {
+        let (mut parts, mut length) = (Vec::new(), 0);
+        for token in tokens.iter().take(MAX_NUMBER_PARTS) {
+            let Some(more) = self.number_parts(&token.text).filter(|more| !more.is_empty()) else { break };
+            let is_round = |part: i64| part >= 20 && part % 10 == 0;
+            let goes_on = |last: &i64| (is_round(*last) && more[0] < 10.max(last / 100 * 100)) || more[0] % 100 == 0;
+            if !parts.last().is_none_or(goes_on) {
+                break;
+            }
+            parts.extend(more);
+            length += 1;
+        }
+        let add = |sum: i64, part: &i64| match part {
+            100 | 1000 if (1..*part).contains(&(sum % 1000)) => sum + sum % 1000 * (part - 1),
+            _ => sum + part,
         };
-        alike.filter(shares_end).find(|known| strsim::osa_distance(known, word) == 1).map(String::as_str)
+        (parts.len() > 1).then(|| (length, parts.iter().fold(0, add)))
+    }
+
+    fn number_parts(&self, word: &str) -> Option<Vec<i64>> {
+        const MAX_LETTERS: usize = 40;
+        if word.is_empty() || word.len() > MAX_LETTERS {
+            return word.is_empty().then(Vec::new);
+        }
+        let (meaning, rest) = (3..=word.len()).rev().find_map(|end| {
+            let meaning = self.word(word.get(..end)?)?;
+            (meaning.number.is_some() || meaning.cues.has(Cue::And)).then(|| (meaning, &word[end..]))
+        })?;
+        Some(meaning.number.into_iter().chain(self.number_parts(rest)?).collect())
     }
 }

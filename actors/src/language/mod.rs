@@ -4,6 +4,7 @@ pub(crate) mod cue;
 mod faq;
 pub(crate) mod lexicon;
 pub(crate) mod token;
+mod typo;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
@@ -15,6 +16,7 @@ use rust_stemmers::Stemmer;
 
 pub use self::faq::Faq;
 use self::lexicon::{Lexicon, Phrases, WordsFile};
+use self::typo::Spellable;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/languages");
 const WORDS: &str = "words.toml";
@@ -55,9 +57,14 @@ pub struct Language {
     pub(crate) negators: HashSet<String>,
     /// Endings such as "free" that deny the word before them.
     pub(crate) free_of: Vec<String>,
+    pub(crate) negating_prefixes: Vec<String>,
+    /// What stands before and after the root in the stems of one word family.
+    derivations: Vec<(String, String)>,
     pub(crate) synonyms: Thesaurus,
     /// By the code of the language that they lead to.
     pub(crate) glossaries: BTreeMap<String, Thesaurus>,
+    /// This language's words in each glossary.
+    pub(crate) glossed: BTreeMap<String, Spellable>,
 }
 
 /// How a language that joins its words does so.
@@ -67,6 +74,8 @@ pub(crate) struct Compounds {
     pub vague_heads: HashSet<String>,
     /// Stems of compounds that are no kind of their last part.
     pub opaque: HashSet<String>,
+    /// Stems of last parts that add nothing to the first, as "proof" in "ovenproof".
+    pub suited_to: HashSet<String>,
 }
 
 /// A language's files. Later replies override earlier ones.
@@ -145,6 +154,7 @@ fn read_folder(folder: &Path, sources: &mut BTreeMap<String, Sources>, fallback:
 impl Language {
     fn new(code: &str, file: &WordsFile, replies: Vec<String>) -> Result<Self, LanguageError> {
         let search = &file.search;
+        let affixes = search.derivations.iter().filter_map(|pattern| pattern.split_once('_'));
         let mut language = Self {
             code: code.to_owned(),
             stemmer: Stemmer::create(file.stemmer),
@@ -158,12 +168,16 @@ impl Language {
             free_of: search.free_of.single_words(),
             synonyms: Thesaurus::new(),
             glossaries: BTreeMap::new(),
+            glossed: BTreeMap::new(),
+            negating_prefixes: search.negating_prefixes.single_words(),
+            derivations: affixes.map(|(before, after)| (before.to_owned(), after.to_owned())).collect(),
         };
         let stems = |phrases: &Phrases| phrases.iter().map(|phrase| language.key(&phrase)).collect();
         language.compounds = search.compounds.then(|| Compounds {
             linkers: search.linkers.single_words(),
             vague_heads: stems(&search.vague_heads),
             opaque: stems(&search.opaque),
+            suited_to: stems(&search.suited_to),
         });
         let mut synonyms = Thesaurus::new();
         for line in search.synonyms.lines() {
@@ -184,6 +198,8 @@ impl Language {
         let mut glossary = self.glossaries.remove(other).unwrap_or_default();
         for (left, right) in lines.lines().filter_map(|line| line.split_once('=')) {
             let (own, foreign) = if is_left { (left, right) } else { (right, left) };
+            let glossed = self.glossed.entry(other.to_owned()).or_default();
+            Phrases::from(own).iter().flatten().for_each(|word| glossed.insert(&word));
             self.relate(&mut glossary, Phrases::from(own).iter(), &Phrases::from(foreign).iter().collect::<Vec<_>>());
         }
         self.glossaries.insert(other.to_owned(), glossary);
@@ -211,11 +227,31 @@ impl Language {
         if !word.starts_with(|c: char| c.is_ascii_alphabetic()) {
             return word.to_owned();
         }
-        let mut respelled = std::borrow::Cow::Borrowed(word);
-        for (from, to) in self.respell.iter().filter(|(from, _)| word.contains(from.as_str())) {
-            respelled = respelled.replace(from.as_str(), to).into();
+        let mut respelled = format!("{word}$");
+        for (from, to) in &self.respell {
+            if respelled.contains(from.as_str()) {
+                respelled = respelled.replace(from.as_str(), to);
+            }
         }
-        self.stemmer.stem(&respelled).into_owned()
+        self.stemmer.stem(respelled.trim_end_matches('$')).to_ascii_lowercase()
+    }
+
+    /// The other stems that a word's family may have: "coated" and "coating".
+    pub(crate) fn relatives(&self, stem: &str) -> Vec<String> {
+        const MIN_ROOT: usize = 5;
+        let roots =
+            self.derivations.iter().filter_map(|(before, after)| stem.strip_prefix(before)?.strip_suffix(after));
+        let Some(root) = roots.filter(|root| root.len() >= MIN_ROOT).min_by_key(|root| root.len()) else {
+            return Vec::new();
+        };
+        let family = self.derivations.iter().map(|(before, after)| format!("{before}{root}{after}"));
+        family.filter(|other| other != stem).collect()
+    }
+
+    /// Whether it is an everyday word for goods or their qualities, which no shop has coined.
+    pub(crate) fn is_common(&self, word: &str) -> bool {
+        let stem = self.stem(word);
+        self.glossaries.values().chain([&self.synonyms]).any(|thesaurus| thesaurus.contains_key(&stem))
     }
 
     /// One key for all forms of a phrase.

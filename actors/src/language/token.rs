@@ -21,6 +21,8 @@ pub(crate) struct Token {
     pub span: Range<usize>,
     /// It follows the token before it with no space, or with a hyphen.
     pub is_glued: bool,
+    /// `text` is a reading of what was written, and not just its folded form.
+    pub is_respelt: bool,
 }
 
 impl Token {
@@ -47,6 +49,8 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token> {
         let is_spaced = text[..at].chars().next_back().is_none_or(char::is_whitespace);
         let (length, found) = match first {
             '0'..='9' => figure(rest),
+            // The sign for a diameter.
+            'Ø' | 'ø' if !rest[first.len_utf8()..].starts_with(char::is_alphabetic) => (first.len_utf8(), None),
             '-' if is_spaced && !follows_number && starts_with_digit(&rest[1..]) => {
                 let (length, number) = number(&rest[1..]);
                 (length + 1, Some((format!("-{number}"), Shape::Number)))
@@ -56,7 +60,8 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token> {
         };
         if let Some((folded, shape)) = found {
             let gap = tokens.last().filter(|last| last.is_text()).map(|last| &text[last.span.end..at]);
-            tokens.push(Token { text: folded, shape, span: at..at + length, is_glued: matches!(gap, Some("" | "-")) });
+            let is_glued = matches!(gap, Some("" | "-"));
+            tokens.push(Token { text: folded, shape, span: at..at + length, is_glued, is_respelt: false });
         }
         at += length;
     }

@@ -78,7 +78,7 @@ impl<'a> Writer<'a> {
     }
 
     fn answer_stock(&mut self, offer: &Offer, item: &Showing) {
-        let (product, price) = (self.name(&offer.id, &item.options), self.price(item));
+        let (product, price) = (self.name(&offer.id, &item.options), self.price_for(item));
         let buyable = offer.buyable(&item.options).collect_vec();
         match buyable.as_slice() {
             [] if offer.fitting(&item.options).next().is_none() => self.no_such_variant(&offer.id, &item.options),

@@ -7,6 +7,7 @@ use faden_bdi::percept::Unmet;
 use itertools::Itertools;
 
 use super::{Writer, passage};
+use crate::retriever::find::concept::EITHER;
 
 impl<'a> Writer<'a> {
     pub(super) fn list(&mut self, items: &'a [Showing], kind: ListKind, has_more: bool) {
@@ -76,7 +77,7 @@ impl<'a> Writer<'a> {
                 Some(value) => self.tell("unmet-option", &[("option", &self.option(axis, value))]),
                 None => self.tell("unmet-other-option", &[("axis", &self.axis(axis))]),
             },
-            Unmet::Word(word) => self.tell("unmet-word", &[("word", word)]),
+            Unmet::Word(word) => self.tell("unmet-word", &[("word", &word.replace(EITHER, " / "))]),
             Unmet::Exclusion(word) => self.tell("unmet-exclusion", &[("word", word)]),
             Unmet::Availability => self.tell("unmet-availability", &[("label", &need.label())]),
             Unmet::Kind => self.tell("not-sold", &[("label", &need.label())]),

@@ -29,7 +29,10 @@ pub(super) fn about(words: &[String], offer: &Offer, language: &Language) -> Str
     };
     let answers =
         |passage: &String| tokenize(passage).iter().any(|token| words.contains(&token.text) || is_unit(token));
-    let found = bounded(attributes(offer).chain(sentences(&offer.listing.description)).filter(answers));
+    let listing = &offer.listing;
+    let found = bounded(
+        attributes(offer).chain(sentences(&listing.description)).chain(sentences(&listing.brand)).filter(answers),
+    );
     if found.is_empty() { outline(offer, language) } else { found }
 }
 

@@ -60,7 +60,7 @@ impl<'a> Writer<'a> {
             Say::AskWhat => self.tell("ask-what", &[]),
             Say::AskAdd { item } | Say::OfferAddOn { item } => {
                 let id = if matches!(say, Say::AskAdd { .. }) { "ask-add" } else { "offer-add-on" };
-                let (product, price) = (self.name(&item.product, &item.options), self.price(item));
+                let (product, price) = (self.name(&item.product, &item.options), self.price_for(item));
                 self.ask_yes_or_no(id, &[("product", &product), ("price", &price)]);
                 self.spoken_of.push(item);
             }

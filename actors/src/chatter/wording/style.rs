@@ -100,6 +100,12 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// "For CHF 20" or "from CHF 20".
+    pub(super) fn price_for(&self, showing: &Showing) -> String {
+        let is_from = self.offer(&showing.product).is_some_and(|offer| has_dearer(offer, showing));
+        if is_from { self.price(showing) } else { self.fill("price-for", &[("price", &self.price(showing))]) }
+    }
+
     pub(super) fn date(&self, time: Time) -> String {
         let (day, month) = (format!("{:02}", time.day()), format!("{:02}", time.month()));
         self.fill("date", &[("day", &day), ("month", &month), ("year", &time.year().to_string())])

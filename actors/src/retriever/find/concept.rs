@@ -6,12 +6,16 @@
 use std::sync::Arc;
 
 use faden_bdi::need::{measure, split_unit};
+use itertools::Itertools;
 use rust_decimal::Decimal;
 
 use super::hits::{Hit, Hits, Level};
 use super::{Field, Snapshot, Vocabulary};
 use crate::language::Language;
 use crate::language::token::words;
+
+/// Joins words of which one must match.
+pub(crate) const EITHER: char = '|';
 
 const K1: f32 = 1.6;
 /// In the order of `Field::ALL`.
@@ -24,6 +28,8 @@ const TYPO: f32 = 0.7;
 const MAX_COMPOUNDS: usize = 24;
 const MAX_PHRASE_WORDS: usize = 3;
 const MIN_PART: usize = 3;
+/// A shorter part of a compound must be known as a word: else it is likelier the end of another.
+const MIN_UNKNOWN_PART: usize = 5;
 
 /// One word, or a few that belong together, with all that matches it.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +41,7 @@ pub(crate) struct Concept {
     pub denied: Hits,
     /// The edits by which it was corrected.
     pub edits: usize,
-    /// Only the last part of the compound matches.
+    /// Only one part of the compound matches.
     pub is_loose: bool,
 }
 
@@ -63,15 +69,23 @@ impl<'a> Matcher<'a> {
         let (mut concepts, mut at) = (Vec::new(), 0);
         while at < given.len() {
             let lengths = (2..=MAX_PHRASE_WORDS.min(given.len() - at)).rev();
-            let joined = lengths.into_iter().find_map(|length| Some((length, self.phrase(&folded[at..at + length])?)));
-            let (length, mut concept) = joined.unwrap_or_else(|| (1, self.word(&folded[at])));
+            let mut found =
+                lengths.chain([1]).filter_map(|length| Some((length, self.look_up(&folded[at..][..length])?)));
+            let (length, mut concept) = found.next().unwrap_or((1, Concept::default()));
             concept.words = given[at..at + length].to_vec();
-            let (denied, hits) = concept.hits.0.iter().partition(|hit| hit.level == Level::Denied);
-            (concept.denied, concept.hits) = (Hits(denied), Hits(hits));
             concepts.push(concept);
             at += length;
         }
         concepts
+    }
+
+    fn look_up(&self, words: &[String]) -> Option<Concept> {
+        let key = format!("{} {}", self.language.code(), words.join(" "));
+        self.vocabulary().memo.recall(key, || {
+            let concept = if let [word] = words { self.word(word) } else { self.phrase(words)? };
+            let (denied, hits) = concept.hits.0.iter().partition(|hit| hit.level == Level::Denied);
+            Some(Concept { denied: Hits(denied), hits: Hits(hits), ..concept })
+        })
     }
 
     fn phrase(&self, phrase: &[String]) -> Option<Concept> {
@@ -85,33 +99,59 @@ impl<'a> Matcher<'a> {
     }
 
     fn word(&self, word: &str) -> Concept {
-        if let Some(hits) = self.figure(word) {
-            return Concept { hits, ..Concept::default() };
+        let exact = |hits| Concept { hits, ..Concept::default() };
+        if word.contains(EITHER) {
+            return exact(word.split(EITHER).map(|word| self.word(word).hits).fold(Hits::default(), Hits::or));
         }
-        let hits = self.direct(word).or(self.equivalents(&[word]));
-        if hits.top_level() > Some(Level::Hint) || !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            return Concept { hits, ..Concept::default() };
+        if let Some(hits) = self.figure(word) {
+            return exact(hits);
+        }
+        let mut hits = self.direct(word).or(self.equivalents(&[word]));
+        if hits.top_level() > Some(Level::Mention) || !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            return exact(hits);
+        }
+        hits = hits.or(self.relatives(word)).or(self.suited_to(word));
+        if hits.0.iter().any(|hit| hit.level != Level::Hint) {
+            return exact(hits);
         }
         if let Some((stem, edits)) = self.vocabulary().correct(word)
             && let Some(meant) = self.vocabulary().forms(stem).first()
         {
-            return Concept { hits: self.direct(meant).scaled(TYPO).or(hits), edits, ..Concept::default() };
+            let meant = self.direct(meant).or(self.synonyms(&[meant], |word| self.direct(word)));
+            return Concept { hits: meant.scaled(TYPO).or(hits), edits, ..Concept::default() };
         }
-        match self.last_part(word).filter(|_| hits.is_empty()) {
-            Some(hits) => Concept { hits, is_loose: true, ..Concept::default() },
-            None => Concept { hits, ..Concept::default() },
-        }
+        let part = hits.is_empty().then(|| self.last_part(word).or_else(|| self.first_part(word))).flatten();
+        part.map_or(exact(hits), |hits| Concept { hits, is_loose: true, ..Concept::default() })
     }
 
-    /// `22l`, `<300g` or `>400lm`.
+    /// A relative describes a product and never names it.
+    fn relatives(&self, word: &str) -> Hits {
+        let language = self.vocabulary().language();
+        let family = language.relatives(&language.stem(word));
+        let terms = family.iter().flat_map(|stem| self.stem_terms(word, stem)).filter(|term| !term.is_first_part);
+        self.score(terms).at_most(Level::Mention).scaled(SYNONYM)
+    }
+
+    /// "Ovenproof" is met by "for the oven".
+    fn suited_to(&self, word: &str) -> Hits {
+        let language = self.vocabulary().language();
+        let is_suited =
+            |last| language.compounds.as_ref().is_some_and(|it| it.suited_to.contains(&language.stem(last)));
+        let firsts = self.cuts(word).filter(|(_, last)| is_suited(last)).flat_map(|(first, _)| self.unlinked(first));
+        let found = firsts.map(|first| self.with_synonyms(first)).fold(Hits::default(), Hits::or);
+        found.at_most(Level::Mention).scaled(SYNONYM)
+    }
+
+    /// `22l`, `20-30l`, `<300g` or `>400lm`.
     fn figure(&self, word: &str) -> Option<Hits> {
         let (figure, unit) = split_unit(word.trim_start_matches(['<', '>', '~']));
-        let (amount, unit) = measure(figure, unit).filter(|_| !unit.is_empty())?;
+        let (low, high) = figure.split_once('-').unwrap_or((figure, figure));
+        let ((least, _), (amount, unit)) = measure(low, unit).zip(measure(high, unit)).filter(|_| !unit.is_empty())?;
         let (from, to) = match word.as_bytes()[0] {
             b'<' => (Decimal::ZERO, amount),
             b'>' => (amount, Decimal::MAX),
             b'~' => (amount - amount / Decimal::from(5), amount.saturating_add(amount / Decimal::from(5))),
-            _ => (amount, amount),
+            _ => (least, amount),
         };
         let found: Vec<_> = self.vocabulary().measures(unit, from, to).collect();
         let terms = found.iter().map(|word| Term { word, weight: 1.0, is_first_part: false });
@@ -129,10 +169,13 @@ impl<'a> Matcher<'a> {
 
     /// The word's forms, and the compounds that it ends or starts.
     fn terms(&self, word: &str) -> Vec<Term<'a>> {
+        self.stem_terms(word, &self.vocabulary().language().stem(word))
+    }
+
+    fn stem_terms(&self, word: &str, stem: &str) -> Vec<Term<'a>> {
         let vocabulary = self.vocabulary();
-        let stem = vocabulary.language().stem(word);
         let term = |word: &'a Arc<str>, weight, is_first_part| Term { word, weight, is_first_part };
-        let forms = vocabulary.forms(&stem).iter();
+        let forms = vocabulary.forms(stem).iter();
         let mut terms: Vec<_> =
             forms.map(|form| term(form, if **form == *word { 1.0 } else { OTHER_FORM }, false)).collect();
         if vocabulary.language().compounds.is_none()
@@ -143,8 +186,8 @@ impl<'a> Matcher<'a> {
         }
         let extra = if stem.len() == MIN_PART { MIN_PART + 1 } else { MIN_PART };
         let mut compounds: Vec<_> =
-            vocabulary.ending_in(&stem, extra).into_iter().map(|word| term(word, LAST_PART, false)).collect();
-        compounds.extend(vocabulary.starting_with(&stem, extra).map(|word| term(word, FIRST_PART, true)));
+            vocabulary.ending_in(stem, extra).into_iter().map(|word| term(word, LAST_PART, false)).collect();
+        compounds.extend(vocabulary.starting_with(stem, extra).map(|word| term(word, FIRST_PART, true)));
         if compounds.len() > MAX_COMPOUNDS {
             let naming = |term: &Term| vocabulary.counts(term.word)[..Field::Attributes as usize].iter().sum::<u32>();
             compounds.sort_by_cached_key(|term| std::cmp::Reverse(naming(term)));
@@ -168,19 +211,30 @@ impl<'a> Matcher<'a> {
         (MIN_PART..=word.len().saturating_sub(MIN_PART)).filter(move |_| may_cut).map(|at| word.split_at(at))
     }
 
+    /// A compound's first part with and without the letters that link it to the last.
+    fn unlinked<'w>(&self, first: &'w str) -> impl Iterator<Item = &'w str> {
+        let linkers = self.vocabulary().language().compounds.iter().flat_map(|compounds| &compounds.linkers);
+        let unlinked = linkers.filter_map(|linker| first.strip_suffix(linker.as_str()));
+        [first].into_iter().chain(unlinked).filter(|part| self.is_part(part, MIN_PART + 1))
+    }
+
+    fn is_part(&self, part: &str, sure_length: usize) -> bool {
+        let is_known = || !self.forms(part).is_empty() || self.vocabulary().language().is_common(part);
+        part.len() >= sure_length || (part.len() >= MIN_PART && is_known())
+    }
+
+    fn with_synonyms(&self, part: &str) -> Hits {
+        self.simple(part).or(self.synonyms(&[part], |word| self.simple(word)))
+    }
+
     /// Of the ways to cut the word, the one that names most products most directly.
     fn parts(&self, word: &str) -> Hits {
-        let compounds = self.vocabulary().language().compounds.as_ref();
-        let linkers = compounds.map_or(&[][..], |compounds| &compounds.linkers);
-        let with_synonyms = |part: &str| self.simple(part).or(self.synonyms(&[part], |word| self.simple(word)));
-        let readings = self.cuts(word).filter_map(|(first, last)| {
-            let head = Some(with_synonyms(last).at_least(Level::Mention)).filter(|head| !head.is_empty())?;
-            let unlinked = linkers.iter().filter_map(|linker| first.strip_suffix(linker.as_str()));
-            let modifiers = [first].into_iter().chain(unlinked).filter(|modifier| modifier.len() >= MIN_PART);
-            let mut both =
-                modifiers.map(|modifier| head.and(&with_synonyms(modifier).at_least(Level::Hint), qualified));
-            both.find(|both| !both.is_empty())
-        });
+        let readings =
+            self.cuts(word).filter(|(_, last)| self.is_part(last, MIN_PART + 1)).filter_map(|(first, last)| {
+                let head = Some(self.with_synonyms(last).at_least(Level::Mention)).filter(|head| !head.is_empty())?;
+                let modifiers = self.unlinked(first).map(|modifier| self.with_synonyms(modifier).at_least(Level::Hint));
+                modifiers.map(|modifier| head.and(&modifier, qualified)).find(|both| !both.is_empty())
+            });
         let best = readings.max_by_key(|hits| (hits.top_level(), hits.0.len()));
         best.unwrap_or_default().scaled(0.5 * LAST_PART)
     }
@@ -188,8 +242,19 @@ impl<'a> Matcher<'a> {
     fn last_part(&self, word: &str) -> Option<Hits> {
         let language = self.vocabulary().language();
         let vague = &language.compounds.as_ref()?.vague_heads;
-        let heads = self.cuts(word).filter(|(_, last)| last.len() > MIN_PART && !vague.contains(&language.stem(last)));
-        heads.map(|(_, last)| self.simple(last).at_least(Level::Name)).find(|hits| !hits.is_empty())
+        let lasts = || self.cuts(word).map(|(_, last)| last);
+        let too_vague =
+            lasts().find(|last| vague.contains(&language.stem(last))).map_or(0, |last| last.len() + MIN_PART);
+        let heads = lasts().filter(|last| last.len() > MIN_PART.max(too_vague) && self.is_part(last, MIN_UNKNOWN_PART));
+        heads.map(|last| self.with_synonyms(last).at_least(Level::Name)).find(|hits| !hits.is_empty())
+    }
+
+    /// "Induction hob" hints at what is made for induction, and names nothing.
+    fn first_part(&self, word: &str) -> Option<Hits> {
+        self.vocabulary().language().compounds.as_ref()?;
+        let firsts = self.cuts(word).map(|(first, _)| first).filter(|first| first.len() >= MIN_UNKNOWN_PART);
+        let first = firsts.filter(|first| !self.forms(first).is_empty()).last()?;
+        Some(self.simple(first).at_most(Level::Hint))
     }
 
     fn all_of(&self, phrase: &[String]) -> Hits {
@@ -217,18 +282,25 @@ impl<'a> Matcher<'a> {
         translated.fold(self.synonyms(phrase, direct), Hits::or)
     }
 
-    /// The phrase in the catalogue's language, where the shopper writes another.
+    /// The phrase in the catalogue's language. A word that the catalogue lacks may be borrowed from any other.
     pub(crate) fn translations(&self, phrase: &[impl AsRef<str>]) -> &'a [Vec<String>] {
-        let glossary = self.language.glossaries.get(self.vocabulary().language().code());
-        glossary.and_then(|glossary| glossary.get(&self.language.key(phrase))).map_or(&[], Vec::as_slice)
+        let (vocabulary, target) = (self.vocabulary(), self.vocabulary().language().code());
+        let from = |language: &'a Language| language.glossaries.get(target)?.get(&language.key(phrase));
+        let is_foreign =
+            || phrase.iter().all(|word| word.as_ref().len() > MIN_PART && self.forms(word.as_ref()).is_empty());
+        let borrowed = || vocabulary.languages().all().iter().find_map(from).filter(|_| is_foreign());
+        from(self.language).or_else(borrowed).map_or(&[], Vec::as_slice)
     }
 
     /// The catalogue's words that this one can stand for.
     pub(crate) fn spellings(&self, word: &str) -> Vec<String> {
-        let vocabulary = self.vocabulary();
-        let synonyms = vocabulary.language().synonyms.get(&vocabulary.language().stem(word)).into_iter().flatten();
+        let language = self.vocabulary().language();
+        let stem = language.stem(word);
+        let synonyms = language.synonyms.get(&stem).into_iter().flatten();
         let others = synonyms.chain(self.translations(&[word])).flatten().map(String::as_str);
-        [word].into_iter().chain(others).flat_map(|word| self.terms(word)).map(|term| term.word.to_owned()).collect()
+        let terms = [word].into_iter().chain(others).flat_map(|word| self.terms(word));
+        let family = language.relatives(&stem).into_iter().flat_map(|stem| self.stem_terms(word, &stem));
+        terms.chain(family).map(|term| term.word.to_owned()).collect()
     }
 
     /// BM25F: the weighted frequencies in all fields add up before they saturate.
@@ -236,7 +308,9 @@ impl<'a> Matcher<'a> {
         let mut places: Vec<(u32, f32, u8)> = Vec::new();
         for term in terms {
             let counts = self.vocabulary().counts(term.word);
-            for field in Field::ALL.into_iter().filter(|field| counts[*field as usize] > 0) {
+            // A brand's name is no compound.
+            let counts_in = |field: &Field| *field != Field::Brand || term.weight > LAST_PART;
+            for field in Field::ALL.into_iter().filter(|field| counts[*field as usize] > 0).filter(counts_in) {
                 let (weight, mark) = (term.weight * FIELD_WEIGHTS[field as usize], mark(field, term.is_first_part));
                 let mut note = |document, frequency| places.push((document, weight * frequency, mark));
                 self.snapshot.postings(term.word, field, &mut note);
@@ -257,7 +331,11 @@ impl<'a> Matcher<'a> {
 /// A need may hold words as they were written, and figures with a bound.
 fn fold(word: &str) -> String {
     let is_folded = word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
-    if is_folded { word.to_owned() } else { words(word).concat() }
+    if is_folded {
+        word.to_owned()
+    } else {
+        word.split(EITHER).map(|word| words(word).concat()).join(&EITHER.to_string())
+    }
 }
 
 const MIXED: u8 = 1 << 7;

@@ -96,6 +96,9 @@ impl Document {
             self.0[if is_denied { Field::Denied } else { field } as usize].push(token.text.clone());
             let lacking = free_suffixes(languages).find_map(|suffix| token.text.strip_suffix(suffix.as_str()));
             self.0[Field::Denied as usize].extend(lacking.filter(|word| word.len() > 2).map(str::to_owned));
+            let prefixes = languages.iter().flat_map(|language| &language.negating_prefixes);
+            let opposites = prefixes.filter_map(|prefix| token.text.strip_prefix(prefix.as_str()));
+            self.0[Field::Denied as usize].extend(opposites.filter(|word| word.len() > 6).map(str::to_owned));
             if let Some(next) = next.filter(|next| next.is_glued && next.is_text() && !is_denying) {
                 self.0[field as usize].push(format!("{}{}", token.text, next.text));
             }

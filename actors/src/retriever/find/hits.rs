@@ -42,6 +42,11 @@ impl Hits {
         self
     }
 
+    pub(super) fn at_most(mut self, level: Level) -> Self {
+        self.0.iter_mut().for_each(|hit| hit.level = hit.level.min(level));
+        self
+    }
+
     pub(crate) fn get(&self, document: u32) -> Option<&Hit> {
         self.0.binary_search_by_key(&document, |hit| hit.document).ok().map(|index| &self.0[index])
     }

@@ -7,6 +7,7 @@ mod filter;
 pub(crate) mod hits;
 mod index;
 mod meaning;
+mod memo;
 mod rank;
 pub(crate) mod select;
 mod vocabulary;
@@ -62,7 +63,12 @@ pub fn find(query: &Query, scene: &Scene) -> Findings {
 
 fn select<'a>(need: &Need, matcher: &Matcher<'a>, scene: &Scene<'a>) -> (Vec<&'a Product>, Vec<Unmet>) {
     let mut selection = if !need.words.is_empty() {
-        Selection::of(matcher.concepts(&need.words))
+        let concepts = matcher.concepts(&need.words);
+        let mut selection = Selection::of(concepts.clone());
+        if let [only] = concepts.as_slice() {
+            selection.widen(only, matcher);
+        }
+        selection
     } else if need.kinds.is_empty() {
         Selection::of(matcher.concepts(&need.with))
     } else if let Some(selection) = by_kind(need, matcher) {
@@ -74,6 +80,7 @@ fn select<'a>(need: &Need, matcher: &Matcher<'a>, scene: &Scene<'a>) -> (Vec<&'a
     if need.names_a_kind() {
         matcher.concepts(&need.with).iter().for_each(|concept| selection.require(concept));
     }
+    matcher.concepts(&need.likes).iter().for_each(|concept| selection.prefer(concept));
     matcher.concepts(&need.without).iter().for_each(|concept| selection.exclude(concept));
     let products = selection.hits.best_first().into_iter().map(|hit| &*matcher.snapshot.entry(hit.document).product);
     (products.collect(), selection.unmet)

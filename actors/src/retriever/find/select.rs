@@ -1,15 +1,15 @@
 //! Which products a need's words stand for, before price, size and stock are looked at.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use faden_bdi::id::Category;
 use faden_bdi::percept::Unmet;
 
 use super::concept::{Concept, Matcher};
-use super::hits::{Hits, Level};
+use super::hits::{Hit, Hits, Level};
 
-/// Puts a product that expressly lacks something before one whose text is silent on it.
-const DENIAL_BONUS: f32 = 5.0;
+/// Puts a product that expressly has or lacks something before one whose text is silent on it.
+const BONUS: f32 = 5.0;
 
 #[derive(Debug, Default)]
 pub(crate) struct Selection {
@@ -52,6 +52,23 @@ impl Selection {
         }
     }
 
+    /// Takes in the products of the same kinds whose description has the word that the others have in their title.
+    pub(super) fn widen(&mut self, concept: &Concept, matcher: &Matcher) {
+        let kind = |hit: &Hit| matcher.snapshot.entry(hit.document).kind;
+        if concept.hits.top_level() == Some(Level::Name) {
+            let kinds: HashSet<_> = self.hits.0.iter().map(kind).collect();
+            self.hits = concept.hits.clone().at_least(Level::Mention);
+            self.hits.0.retain(|hit| kinds.contains(&kind(hit)));
+        }
+    }
+
+    /// Puts what matches first.
+    pub(super) fn prefer(&mut self, concept: &Concept) {
+        for hit in self.hits.0.iter_mut().filter(|hit| concept.hits.get(hit.document).is_some()) {
+            hit.score += BONUS;
+        }
+    }
+
     /// Drops what matches, unless everything does.
     pub(super) fn exclude(&mut self, concept: &Concept) {
         let mut rest = self.hits.clone();
@@ -60,7 +77,7 @@ impl Selection {
             return self.unmet.extend(concept.words.iter().cloned().map(Unmet::Exclusion));
         }
         for hit in rest.0.iter_mut().filter(|hit| concept.denied.get(hit.document).is_some()) {
-            hit.score += DENIAL_BONUS;
+            hit.score += BONUS;
         }
         self.hits = rest;
     }

@@ -10,6 +10,7 @@ use faden_bdi::need::split_unit;
 use rust_decimal::Decimal;
 
 use super::document::{MEASURE_MARK, measure_word};
+use super::memo::Memo;
 use super::{Document, Field};
 use crate::language::token::words;
 use crate::language::{Language, Languages, Thesaurus};
@@ -27,6 +28,7 @@ type Stems = BTreeMap<Arc<str>, Vec<Arc<str>>>;
 
 #[derive(Clone)]
 pub struct Vocabulary {
+    pub(super) memo: Memo,
     languages: Arc<Languages>,
     /// The position of the catalogue's language among them.
     language: usize,
@@ -56,6 +58,7 @@ impl Vocabulary {
         };
         Self {
             merchant_synonyms: Arc::new(languages.all().iter().map(thesaurus).collect()),
+            memo: Memo::default(),
             languages,
             language: 0,
             products: 0,
@@ -134,6 +137,8 @@ impl Vocabulary {
         let parts = parts.filter(|part| part.chars().all(char::is_alphabetic) && part.len() < value.len());
         let parts = parts.filter(|part| part.len() > 3 || part.chars().all(char::is_uppercase));
         let mut keys: Vec<_> = parts.map(|part| (self.language().key(&words(part)), Arc::from(part))).collect();
+        let figure = words(&value).into_iter().next().filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        keys.extend(figure.map(|figure| (figure, value.clone())));
         // Another value may share a part, and a part that no value has any more matches no variant.
         keys.retain(|(key, _)| is_known && !key.is_empty());
         for (key, value) in keys.into_iter().chain([whole]) {

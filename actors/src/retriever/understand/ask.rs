@@ -8,7 +8,7 @@ use faden_bdi::reconsider::session::Question;
 
 use super::Reader;
 use super::clause::Clause;
-use super::mention::{Article, Mention, Pointer};
+use super::mention::{Article, Mention, Pointer, Term};
 use super::refer::{Referent, Scope};
 use super::tag::Sort;
 use crate::language::cue::Cue;
@@ -17,6 +17,7 @@ use crate::retriever::find::document::figure_of;
 
 const MAX_COMPARED: usize = 4;
 const MAX_FACT_WORDS: usize = 12;
+const MAX_WORDS_AROUND_ANSWER: usize = 2;
 
 impl Reader<'_> {
     pub(super) fn compare(&mut self, clause: &Clause) -> Vec<Act> {
@@ -24,7 +25,10 @@ impl Reader<'_> {
             clause.mentions.iter().map(|mention| self.refer(mention, clause, Scope::View)).collect();
         let named: Vec<_> = referents.iter().filter(|referent| referent.is_explicit).collect();
         let is_cued = clause.has(Cue::Compare);
-        if !is_cued && named.iter().filter(|referent| referent.item.only().is_some()).count() < 2 {
+        let is_particular = |referent: &&&Referent| {
+            referent.item.only().is_some() && (referent.is_proper || referent.is_in_view || clause.is_question)
+        };
+        if !is_cued && named.iter().filter(is_particular).count() < 2 {
             return Vec::new();
         }
         let mut products: Vec<ProductId> = Vec::new();
@@ -51,8 +55,8 @@ impl Reader<'_> {
             referent.is_explicit
                 && !(clause.has_pronoun && mention.article == Article::Indefinite && !clause.has(Cue::Seek))
         });
-        let is_topical = clause.any(&[Cue::Price, Cue::Stock, Cue::Details])
-            || clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
+        let is_topical =
+            clause.is_topical() || (clause.is_question && clause.any(&[Cue::Size, Cue::Color, Cue::Brand]));
         if has_subject {
             let first = subjects[0].0.segment;
             let mut is_first = true;
@@ -75,10 +79,10 @@ impl Reader<'_> {
                     .is_some_and(|mention| mention.article == Article::Definite && clause.is_inverted);
             let is_about_focus =
                 self.focus.is_some() && (is_pointed || is_topical || strays == 0) && strays <= usize::from(is_pointed);
-            let is_about_list = is_topical && strays == 0 && mention.terms.is_empty();
+            let is_about_list = (is_topical || clause.has(Cue::Remembered)) && strays == 0 && mention.terms.is_empty();
             if !mention.budget.is_open()
                 || !(is_about_focus || is_about_list)
-                || (clause.mentions.is_empty() && !is_topical && !clause.has_pronoun)
+                || (clause.mentions.is_empty() && !is_topical && !clause.has_pronoun && !clause.has(Cue::Remembered))
             {
                 return Vec::new();
             }
@@ -105,9 +109,7 @@ impl Reader<'_> {
             }
             Some(Pointer::All) => referent.is_in_view && !clause.has(Cue::Seek),
             Some(_) => true,
-            None if referent.is_proper => {
-                is_busy || is_one && clause.is_question || clause.any(&[Cue::Price, Cue::Stock, Cue::Details])
-            }
+            None if referent.is_proper => is_busy || is_one && clause.is_question || clause.is_topical(),
             None if clause.has(Cue::Seek) && !clause.any(&[Cue::Price, Cue::Stock, Cue::Details]) => {
                 is_one && mention.article == Article::Definite && referent.is_in_view
             }
@@ -135,6 +137,9 @@ impl Reader<'_> {
             return Topic::Price;
         }
         let products = self.products(&referent.item.candidates);
+        if let Some(product) = products.first().filter(|it| clause.has(Cue::Brand) && !it.listing().brand.is_empty()) {
+            return Topic::Fact(words(&product.listing().brand));
+        }
         let asked = self.asked_words(clause, &products);
         if told.is_empty()
             && (clause.has(Cue::Stock)
@@ -185,7 +190,17 @@ impl Reader<'_> {
         let ([mention], Some(question)) = (clause.mentions.as_slice(), self.context.agenda.question()) else {
             return Vec::new();
         };
-        let referent = self.refer(&self.as_position(mention, question), clause, Scope::View);
+        let mut referent = self.refer(&self.as_position(mention, question), clause, Scope::View);
+        if matches!(question, Question::Direction { .. }) && !referent.is_proper && mention.pointer.is_none() {
+            return self.seek(clause);
+        }
+        // "Size 38, as usual" answers, whatever else it says. A bare number among strange words may be anything.
+        let is_stated =
+            mention.terms.iter().any(|term| term.lead.any(&[Cue::Size, Cue::In]) || !term.values.is_empty());
+        if is_stated && referent.unexplained <= MAX_WORDS_AROUND_ANSWER && matches!(question, Question::Variant { .. })
+        {
+            referent.unexplained = 0;
+        }
         let asked = self.asked_products();
         let is_asked = !referent.item.candidates.is_empty()
             && referent.item.candidates.iter().all(|product| asked.iter().any(|known| known.id() == product));
@@ -266,9 +281,10 @@ impl Reader<'_> {
 /// The number, where a phrase is nothing but one digit.
 pub(super) fn place(mention: &Mention) -> Option<usize> {
     let [term] = mention.terms.as_slice() else { return None };
-    let is_bare = matches!(term.sort, Sort::Number { .. })
-        && mention.pointer.is_none()
-        && mention.quantity.is_none()
-        && !term.lead.any(&[Cue::Size, Cue::In]);
+    digit(term).filter(|_| mention.pointer.is_none() && mention.quantity.is_none())
+}
+
+pub(super) fn digit(term: &Term) -> Option<usize> {
+    let is_bare = matches!(term.sort, Sort::Number { .. }) && !term.lead.any(&[Cue::Size, Cue::In]);
     term.text.parse().ok().filter(|place| is_bare && (1..=9).contains(place))
 }

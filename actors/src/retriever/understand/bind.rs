@@ -3,7 +3,9 @@
 //! "44" is a size where these products come in such sizes, part of a name where a title has it, and else a count.
 
 use faden_bdi::belief::product::Product;
-use faden_bdi::need::{COLOR, Options, SIZE, fits};
+use faden_bdi::need::{COLOR, Options, SIZE, compact, fits, measure, split_unit};
+use faden_bdi::reconsider::session::Question;
+use itertools::Itertools;
 
 use super::Reader;
 use super::mention::{Mention, Role, Term};
@@ -13,7 +15,7 @@ use crate::language::token::words;
 use crate::retriever::find::Field;
 
 /// With no size that fits, a bare number under this is likelier a count.
-const MIN_UNLISTED_SIZE: i64 = 20;
+pub(super) const MIN_UNLISTED_SIZE: i64 = 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Bound {
@@ -29,7 +31,8 @@ impl<'a> Reader<'a> {
     /// A phrase's words in one role. An option value counts among them where it is also the name of a kind.
     pub(super) fn words(&self, mention: &Mention, role: Role) -> Vec<String> {
         let terms = mention.terms.iter().filter(|term| term.role == role && self.is_word(term, mention));
-        terms.flat_map(|term| term.text.split_whitespace()).map(str::to_owned).collect()
+        let words = terms.flat_map(|term| term.text.split_whitespace());
+        words.filter(|word| word.contains(char::is_alphanumeric)).map(str::to_owned).collect()
     }
 
     fn is_word(&self, term: &Term, mention: &Mention) -> bool {
@@ -56,8 +59,9 @@ impl<'a> Reader<'a> {
         for term in mention.terms.iter().filter(|term| !self.is_word(term, mention)) {
             let is_number = matches!(term.sort, Sort::Number { .. });
             let is_in_title = || pool.iter().any(|product| words(&product.listing().title).contains(&term.text));
-            let option =
-                axis_of(term, pool).or_else(|| self.unlisted(term, pool).filter(|_| !(is_number && is_in_title())));
+            let unlisted = || self.unlisted(term, pool).filter(|_| !(is_number && is_in_title()));
+            let option = axis_of(term, pool).or_else(|| by_width(term, pool)).or_else(unlisted);
+            let option = option.filter(|(axis, _)| !self.is_count(term, mention, axis, pool));
             match (option, term.role) {
                 (Some(option), Role::Without) => bound.without_options.push(option),
                 (Some((axis, value)), _) => drop(bound.options.insert(axis, value)),
@@ -74,6 +78,20 @@ impl<'a> Reader<'a> {
             }
         }
         bound
+    }
+
+    /// "Make it 2" and "set it to 2" count, though a variant weighs 2 kg.
+    fn is_count(&self, term: &Term, mention: &Mention, axis: &str, pool: &[&Product]) -> bool {
+        let is_small = term.text.parse::<i64>().is_ok_and(|number| number < MIN_UNLISTED_SIZE);
+        let is_cued =
+            term.lead.any(&[Cue::Size, Cue::SizeSuffix]) || (term.lead.has(Cue::In) && !term.lead.has(Cue::To));
+        let is_answer = matches!(self.context.agenda.question(), Some(Question::Variant { .. }));
+        let mut offered = pool.iter().flat_map(|product| product.variants()).filter_map(|it| it.options().get(axis));
+        let is_named = mention.has_head() && !term.lead.has(Cue::To);
+        is_small
+            && !is_cued
+            && !is_answer
+            && !offered.any(|value| *value == term.text || (is_named && fits(value, &term.text)))
     }
 
     /// A size or colour that these products do not come in, or that is named before any product.
@@ -96,7 +114,7 @@ impl<'a> Reader<'a> {
         if term.text.starts_with(['<', '>', '~', '-']) {
             return None;
         }
-        let (_, unit) = faden_bdi::need::split_unit(&term.text);
+        let (_, unit) = split_unit(&term.text);
         if term.lead.has(Cue::Size) && (unit.is_empty() || pool.is_empty() || offered(SIZE).next().is_some()) {
             return size();
         }
@@ -119,7 +137,7 @@ impl<'a> Reader<'a> {
 }
 
 /// The axis on which one of these products has the term's value.
-fn axis_of(term: &Term, pool: &[&Product]) -> Option<(String, String)> {
+pub(super) fn axis_of(term: &Term, pool: &[&Product]) -> Option<(String, String)> {
     let offered = || pool.iter().flat_map(|product| product.variants()).flat_map(|variant| variant.options().iter());
     if term.sort == Sort::Word {
         // The shortest is the word itself, not a longer value that holds it.
@@ -131,9 +149,16 @@ fn axis_of(term: &Term, pool: &[&Product]) -> Option<(String, String)> {
     axes.next().map(|axis| (axis.clone(), term.text.clone()))
 }
 
+/// `160` for `160x210`, where no other value starts so.
+fn by_width(term: &Term, pool: &[&Product]) -> Option<(String, String)> {
+    let width = format!("{}x", split_unit(&term.text).0);
+    let offered = pool.iter().flat_map(|product| product.variants()).flat_map(|variant| variant.options().iter());
+    let alike = offered.filter(|(_, value)| term.sort != Sort::Word && compact(value).starts_with(&width));
+    alike.unique().exactly_one().ok().map(|(axis, value)| (axis.clone(), value.clone()))
+}
+
 /// Whether a figure has the shape of an offered value: `30cm` and `28 cm`, `47` and `43`, `200x220` and `160x210`.
 fn is_alike(offered: &str, wanted: &str) -> bool {
-    use faden_bdi::need::{compact, measure, split_unit};
     let offered = compact(offered);
     let ((figure, unit), (wanted_figure, wanted_unit)) = (split_unit(&offered), split_unit(wanted));
     let base = |unit| measure("1", unit).map(|(_, base)| base);

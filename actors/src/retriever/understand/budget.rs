@@ -1,7 +1,7 @@
 //! Finds amounts of money and their bounds, and puts one budget tag in their place.
 
 use faden_bdi::money::share;
-use faden_bdi::need::{Budget, SIZE};
+use faden_bdi::need::{Budget, SIZE, split_unit};
 use rust_decimal::Decimal;
 
 use super::tag::{Sort, Tag};
@@ -17,7 +17,8 @@ const MAX_AMOUNT: Decimal = Decimal::from_parts(1_000_000_000, 0, 0, false, 0);
 
 pub(super) fn mark_budgets(tags: &mut [Tag], around_percent: Decimal, vocabulary: &Vocabulary) {
     for at in 0..tags.len() {
-        let budget = range(tags, at, vocabulary).or_else(|| single(tags, at, around_percent));
+        join_measures(tags, at);
+        let budget = range(tags, at, vocabulary).or_else(|| single(tags, at, around_percent, vocabulary));
         if let Some(budget) = budget {
             tags[at] = Tag::new(Sort::Budget(budget), "");
         } else if tags[at].sort == Sort::Measure
@@ -30,6 +31,21 @@ pub(super) fn mark_budgets(tags: &mut [Tag], around_percent: Decimal, vocabulary
             };
             tags[at].text.insert(0, sign);
         }
+    }
+}
+
+/// "Between 20 and 30 litres" is one figure, and no price.
+fn join_measures(tags: &mut [Tag], at: usize) {
+    let is_between = has(tags, lead(tags, at), Cue::Between);
+    if let [low, joint, high, ..] = &mut tags[at..]
+        && amount(Some(low)).is_some()
+        && high.sort == Sort::Measure
+        && !high.text.contains(['x', '-', '/'])
+        && ((joint.has(Cue::To) && joint.has(Cue::Max)) || (joint.has(Cue::And) && is_between))
+        && parse(split_unit(&high.text).0).zip(amount(Some(low))).is_some_and(|(high, low)| low < high)
+    {
+        *low = Tag::new(Sort::Measure, format!("{}-{}", low.text, high.text));
+        [joint, high].into_iter().for_each(silence);
     }
 }
 
@@ -59,7 +75,12 @@ fn has_currency(tags: &[Tag], at: usize) -> bool {
 /// The position of the word that leads to the figure at `at`.
 fn lead(tags: &[Tag], at: usize) -> Option<usize> {
     let leads = |tag: &Tag| tag.cues.any(&BOUNDS) || tag.cues.any(&[Cue::From, Cue::Between, Cue::Size]);
-    tags[..at].iter().rposition(|tag| leads(tag) || !tag.cues.any(&GAPS))
+    let before = |end: usize| tags[..end].iter().rposition(|tag| leads(tag) || !tag.cues.any(&GAPS));
+    let nearest = before(at)?;
+    // "A budget of 200".
+    let bound = before(nearest)
+        .filter(|bound| tags[nearest].has(Cue::From) && tags[*bound].cues.any(&[Cue::Max, Cue::Around, Cue::Price]));
+    bound.or(Some(nearest))
 }
 
 fn silence(tag: &mut Tag) {
@@ -78,7 +99,8 @@ fn range(tags: &mut [Tag], at: usize, vocabulary: &Vocabulary) -> Option<Budget>
         let budget = Budget { min: Some(parse(min)?), max: Some(parse(max)?) };
         let is_size = vocabulary.options(&[&tags[at].text]).next().is_some();
         let is_bounded = is_led || has(tags, lead, Cue::Around) || has(tags, lead, Cue::From);
-        return (has_currency(tags, at) || (is_bounded && !is_size)).then_some(budget);
+        let is_sizelike = vocabulary.options(&[min]).chain(vocabulary.options(&[max])).next().is_some();
+        return (has_currency(tags, at) || (!is_size && (is_bounded || !is_sizelike))).then_some(budget);
     }
     let min = amount(tags.get(at))?;
     let past_currency = |from: usize| (from..tags.len()).find(|at| !tags[*at].has(Cue::Currency));
@@ -91,21 +113,30 @@ fn range(tags: &mut [Tag], at: usize, vocabulary: &Vocabulary) -> Option<Budget>
         true => has(tags, lead, Cue::Between),
         false => tags[joint].has(Cue::To) && !is_swap && (is_led || has(tags, lead, Cue::From) || !is_size),
     };
-    if !is_range {
+    if !is_range || (min.max(max) < MIN_BARE_AMOUNT && !has_currency(tags, second)) {
         return None;
     }
     tags[joint..=second].iter_mut().for_each(silence);
     Some(Budget { min: Some(min.min(max)), max: Some(min.max(max)) })
 }
 
-fn single(tags: &mut [Tag], at: usize, around_percent: Decimal) -> Option<Budget> {
+fn single(tags: &mut [Tag], at: usize, around_percent: Decimal, vocabulary: &Vocabulary) -> Option<Budget> {
     let amount = amount(tags.get(at))?;
     let (is_money, lead) = (has_currency(tags, at), lead(tags, at));
-    let is_other = has(tags, Some(at + 1), Cue::Piece) || has(tags, lead, Cue::Size) || amount < MIN_BARE_AMOUNT;
+    let is_step = tags.iter().any(|tag| tag.cues.any(&[Cue::Raise, Cue::Lower])) && !has(tags, lead, Cue::Max);
+    let is_swapped = has(tags, lead, Cue::From) && tags.iter().any(|tag| tag.has(Cue::Exchange));
+    let is_other = is_step
+        || is_swapped
+        || has(tags, Some(at + 1), Cue::Piece)
+        || has(tags, lead, Cue::Size)
+        || amount < MIN_BARE_AMOUNT;
     if !is_money && is_other {
         return None;
     }
-    let is_price = is_money || has(tags, lead, Cue::Price);
+    let is_last = tags.get(at + 1).is_none_or(|next| next.sort != Sort::Word);
+    let is_paid =
+        has(tags, at.checked_sub(1), Cue::For) && is_last && vocabulary.options(&[&tags[at].text]).next().is_none();
+    let is_price = is_money || is_paid || has(tags, lead, Cue::Price);
     match bound(tags, at).or(is_price.then_some(Cue::Max))? {
         Cue::Min => Some(Budget { min: Some(amount), max: None }),
         Cue::Around => {

@@ -5,6 +5,7 @@ use faden_bdi::id::ProductId;
 use faden_bdi::reconsider::session::Question;
 
 use super::Reader;
+use super::bind::MIN_UNLISTED_SIZE;
 use super::clause::Clause;
 use super::mention::{Article, Mention, Pointer};
 use super::refer::{Referent, Scope};
@@ -56,14 +57,23 @@ impl Reader<'_> {
         if is_whole && (clause.has(Cue::Cart) || !clause.mentions.is_empty()) {
             return vec![Act::ClearCart];
         }
-        if !clause.any(&[Cue::Remove, Cue::Fewer]) {
+        if !clause.any(&[Cue::Remove, Cue::Fewer, Cue::Away]) {
             return Vec::new();
+        }
+        if self.context.beliefs.cart().lines.is_empty() && !clause.has(Cue::Cart) {
+            // With nothing in the cart, "drop the boots" is about the purchase.
+            self.has_objected = true;
+            let acts: Vec<_> = clause.mentions.iter().flat_map(|mention| self.withdraw(mention, clause)).collect();
+            if !acts.is_empty() || clause.mentions.is_empty() {
+                return acts;
+            }
         }
         let (implied, mut acts) = (Mention::default(), Vec::new());
         for Target { mention, referent } in self.targets(clause, &implied, Scope::Cart) {
             let one = (mention.article == Article::Indefinite || clause.has(Cue::Fewer)).then_some(1);
             let by = referent.quantity.or(one);
-            let is_firm = !clause.excludes();
+            let is_firm = !clause.excludes()
+                && (referent.is_explicit || clause.any(&[Cue::Remove, Cue::Fewer]) || !mention.terms.is_empty());
             for item in spread(referent.firm_item(is_firm), mention) {
                 acts.push(by.map_or_else(
                     || Act::Remove { item: item.clone() },
@@ -79,7 +89,13 @@ impl Reader<'_> {
         if let Some(act) = self.exchange(clause) {
             return vec![act];
         }
-        for mut target in self.targets(clause, &implied, Scope::View) {
+        let targets = self.targets(clause, &implied, Scope::View);
+        // In a shopping list, one sure order makes an order of every name.
+        let is_list = targets.iter().any(|target| target.referent.is_explicit && self.is_ordered(target, clause))
+            || (self.has_ordered
+                && clause.any(&[Cue::And, Cue::Also, Cue::Yet])
+                && !clause.any(&[Cue::Seek, Cue::Auxiliary]));
+        for mut target in targets {
             // In "two in blue and one in red", the second phrase is about the product of the first.
             if let Some(earlier) = acts.last().and_then(Act::item).filter(|_| !target.referent.is_explicit) {
                 target.referent.item.candidates.clone_from(&earlier.candidates);
@@ -92,12 +108,12 @@ impl Reader<'_> {
             }
             let mention = target.mention;
             match self.amend(&target, clause) {
-                Some(act) => acts.push(act),
-                None if self.is_ordered(&target, clause) => {
-                    let (quantity, is_firm) = (
-                        target.referent.quantity,
-                        target.referent.is_explicit || !clause.has(Cue::Approve) || clause.any(&[Cue::Take, Cue::Put]),
-                    );
+                Some(act) => acts.extend(with_quantity(act, target.referent.quantity)),
+                None if self.is_ordered(&target, clause) || (is_list && target.referent.is_proper) => {
+                    let is_told = clause.any(&[Cue::Take, Cue::Put, Cue::Want]);
+                    let is_remark = clause.has(Cue::Approve)
+                        && (!target.referent.is_explicit || mention.terms.iter().any(|term| term.is_purpose));
+                    let (quantity, is_firm) = (target.referent.quantity, is_told || !is_remark);
                     acts.extend(
                         spread(target.referent.firm_item(is_firm), mention)
                             .into_iter()
@@ -118,7 +134,9 @@ impl Reader<'_> {
         let is_put = clause.has(Cue::Put) || (clause.has(Cue::Cart) && clause.any(&[Cue::In, Cue::To, Cue::Take]));
         let is_definite = mention.article == Article::Definite
             || mention.pointer.as_ref().is_some_and(|pointer| !matches!(pointer, Pointer::Extreme(_) | Pointer::All));
-        let is_counted = referent.quantity.is_some_and(|quantity| quantity != 1);
+        let is_counted = referent.quantity.is_some_and(|quantity| {
+            quantity != 1 || clause.has(Cue::Piece) && mention.article == Article::None || referent.is_proper
+        });
         let is_one = referent.item.only().is_some();
         if clause.any(&[Cue::Seek, Cue::Details]) && !is_put {
             return false;
@@ -130,8 +148,14 @@ impl Reader<'_> {
             let is_refinement = !mention.budget.is_open()
                 || clause.excludes()
                 || (!is_one && !referent.item.options.is_empty() && !is_put);
+            // "Two of those", "once in blue".
+            let is_amount = referent.quantity.is_some()
+                && referent.unexplained == 0
+                && !clause.has(Cue::Auxiliary)
+                && (clause.has(Cue::Piece) || clause.has_pronoun || !referent.item.options.is_empty());
+            let is_meant = (is_wanted && is_pointed) || is_amount;
             return !is_refinement
-                && (is_put || clause.has(Cue::Take) || (is_wanted && is_pointed && is_one && !clause.has_reservation));
+                && (is_put || clause.has(Cue::Take) || (is_meant && is_one && !clause.has_reservation));
         }
         let is_particular = is_definite || referent.item.is_remembered || (referent.is_proper && is_one);
         if is_put {
@@ -144,14 +168,23 @@ impl Reader<'_> {
                 || (referent.is_proper && !clause.has(Cue::Want))
                 || mention.pointer == Some(Pointer::All) && referent.is_in_view;
         }
+        // "I need a pepper mill" is a wish, though only one title has the word.
+        let is_called =
+            referent.is_titled || (referent.is_proper && (referent.is_in_view || !referent.item.options.is_empty()));
+        let is_called = is_called
+            && (mention.article == Article::None || referent.is_titled)
+            && (!clause.has(Cue::Need) || mention.article == Article::None);
         let is_chosen = is_one
-            && (is_definite || referent.is_proper && mention.article == Article::None || is_counted)
+            && (is_definite || is_called || is_counted)
             && (referent.is_in_view || referent.is_proper || is_counted);
         let is_approved = clause.has(Cue::Approve) && !clause.has_reservation && clause.mentions.len() == 1;
-        let is_requested = clause.any(&[Cue::Want, Cue::Please, Cue::Change])
-            || (clause.any(&[Cue::Also, Cue::Yet, Cue::Another]) && self.has_just_added())
-            || (is_counted && referent.is_proper && !clause.has(Cue::Auxiliary));
-        (is_chosen || (mention.pointer == Some(Pointer::Both) && referent.is_in_view)) && (is_approved || is_requested)
+        let is_terse = referent.unexplained == 0 && !clause.has(Cue::Auxiliary);
+        let is_requested = clause.any(&[Cue::Want, Cue::Please])
+            || (is_terse && clause.has(Cue::Change))
+            || (is_terse && clause.any(&[Cue::Also, Cue::Yet, Cue::Another]) && self.has_just_added())
+            || (is_terse && is_counted && (referent.is_proper || mention.pointer.is_some()));
+        (is_chosen || (matches!(mention.pointer, Some(Pointer::Both | Pointer::Several { .. })) && referent.is_in_view))
+            && (is_approved || is_requested)
     }
 
     /// A change to a line that is in the cart: its quantity, its variant or its product.
@@ -170,7 +203,13 @@ impl Reader<'_> {
                     && carted.item.candidates.iter().all(|product| self.is_in_cart(product))
                     && (mention.pointer.is_none() || carted.item.candidates == referent.item.candidates)
             }
-            false => self.is_at_cart() || clause.any(&[Cue::Exchange, Cue::Set, Cue::Quantity, Cue::Another]),
+            false => {
+                self.is_at_cart()
+                    || clause.any(&[Cue::Exchange, Cue::Quantity])
+                    || (self.focus.is_none()
+                        && clause.any(&[Cue::Set, Cue::Another])
+                        && referent.item.options.is_empty())
+            }
         };
         if !is_about_cart || carted.item.candidates.is_empty() {
             return self.replace_last(target, clause).filter(|_| is_second_thought);
@@ -182,6 +221,17 @@ impl Reader<'_> {
             && line.only() == Some(product.id())
         {
             line.sku = Some(sku.clone());
+        }
+        if clause.has(Cue::Double) {
+            let lines = self.products(line.only()).into_iter().flat_map(|product| product.variants());
+            let by: u32 = lines.map(|variant| self.context.beliefs.cart().quantity(variant.sku())).sum();
+            return Some(Act::ChangeQuantity { item: line, by: by.into() });
+        }
+        if let Some(by) = quantity.filter(|_| clause.has(Cue::By) && clause.any(&[Cue::Raise, Cue::Lower])) {
+            return Some(Act::ChangeQuantity {
+                item: line,
+                by: if clause.has(Cue::Lower) { by.saturating_neg() } else { by },
+            });
         }
         let is_further = clause.has(Cue::Another)
             && !(clause.has(Cue::Want) && referent.is_explicit && !referent.is_proper && quantity.is_none());
@@ -197,6 +247,7 @@ impl Reader<'_> {
         let is_new_variant = !options.is_empty() && !self.holds(&line);
         if is_new_variant
             && !clause.any(&[Cue::Also, Cue::Yet])
+            && (is_second_thought || !(clause.has(Cue::And) && quantity.is_some()))
             && (is_second_thought || !(referent.is_explicit || clause.any(&[Cue::Take, Cue::Put])))
         {
             let is_guess = line.is_guess || !(is_second_thought || clause.has(Cue::Set));
@@ -205,8 +256,11 @@ impl Reader<'_> {
                 to: Item { options, ..Item::default() },
             });
         }
-        let is_cued =
-            is_second_thought || clause.any(&[Cue::Set, Cue::Quantity, Cue::Piece, Cue::Take, Cue::Want, Cue::Please]);
+        let is_counted = mention.quantity.is_some() || clause.any(&[Cue::Set, Cue::Quantity]);
+        let is_cued = is_second_thought
+            || clause.any(&[Cue::Set, Cue::Quantity, Cue::Piece, Cue::Take, Cue::Want, Cue::Please, Cue::To])
+            || (clause.has_pronoun && !clause.has(Cue::Auxiliary));
+        let is_cued = is_cued && (is_counted || quantity < Some(MIN_UNLISTED_SIZE));
         quantity
             .filter(|_| !is_new_variant)
             .map(|quantity| Act::SetQuantity { item: Item { is_guess: line.is_guess || !is_cued, ..line }, quantity })
@@ -262,7 +316,7 @@ impl Reader<'_> {
     }
 
     /// Whether the talk is about what went into the cart, not about a newer list or product.
-    fn is_at_cart(&self) -> bool {
+    pub(super) fn is_at_cart(&self) -> bool {
         match &self.focus {
             Some(product) => self.is_in_cart(product),
             None => {
@@ -272,7 +326,7 @@ impl Reader<'_> {
         }
     }
 
-    fn holds(&self, item: &Item) -> bool {
+    pub(super) fn holds(&self, item: &Item) -> bool {
         let variants = self.products(&item.candidates).into_iter().flat_map(|product| product.variants());
         let mut fitting = variants.filter(|variant| faden_bdi::need::has_options(variant.options(), &item.options));
         fitting.any(|variant| self.context.beliefs.cart().quantity(variant.sku()) > 0)
@@ -283,10 +337,22 @@ impl Reader<'_> {
     }
 }
 
+/// "Two in 44 instead" swaps the line, then sets it.
+fn with_quantity(act: Act, quantity: Option<i64>) -> impl Iterator<Item = Act> {
+    let set = match (&act, quantity) {
+        (Act::Swap { item, to }, Some(quantity @ 2..)) if !item.is_guess && !to.is_guess => {
+            let candidates = if to.candidates.is_empty() { &item.candidates } else { &to.candidates }.clone();
+            Some(Act::SetQuantity { item: Item { candidates, ..to.clone() }, quantity })
+        }
+        _ => None,
+    };
+    [act].into_iter().chain(set)
+}
+
 /// "Both" and "all" mean each of the candidates.
 fn spread(item: Item, mention: &Mention) -> Vec<Item> {
-    let is_each =
-        mention.pointer == Some(Pointer::All) || (mention.pointer == Some(Pointer::Both) && item.candidates.len() == 2);
+    let is_each = matches!(mention.pointer, Some(Pointer::All | Pointer::Several { .. }))
+        || (mention.pointer == Some(Pointer::Both) && item.candidates.len() == 2);
     let each = |product: &ProductId| Item { candidates: vec![product.clone()], ..item.clone() };
     if is_each && !item.candidates.is_empty() { item.candidates.iter().map(each).collect() } else { vec![item] }
 }

@@ -1,5 +1,6 @@
 //! Cuts a message at its pauses and conjunctions, and joins the pieces that share a verb.
 
+use super::ask::place;
 use super::mention::{Mention, Role, chunk};
 use super::tag::{Sort, Tag};
 use crate::language::cue::{Cue, Cues};
@@ -10,7 +11,11 @@ const MAX_MENTIONS: usize = 8;
 const MAX_TERMS: usize = 12;
 
 /// A piece with one of these stands on its own feet.
-const PREDICATES: [Cue; 37] = [
+const PREDICATES: [Cue; 41] = [
+    Cue::Keep,
+    Cue::Double,
+    Cue::Because,
+    Cue::Away,
     Cue::Take,
     Cue::Put,
     Cue::Want,
@@ -82,13 +87,71 @@ impl Clause<'_> {
 
     /// Whether it can be an order at all.
     pub(super) fn is_firm(&self) -> bool {
-        let is_asking = self.is_question && (!self.has(Cue::Polite) || self.any(&[Cue::Ask, Cue::Which]));
-        !is_asking && !self.any(&[Cue::Hedge, Cue::If, Cue::Past, Cue::Later])
+        (!self.is_question || self.is_request()) && self.is_present()
+    }
+
+    /// It is about what is to happen now.
+    pub(super) fn is_present(&self) -> bool {
+        !self.any(&[Cue::Hedge, Cue::If, Cue::Past, Cue::Later, Cue::Because])
+    }
+
+    /// "Could you add it?" asks for a deed, and "would you buy it?" for an opinion.
+    fn is_request(&self) -> bool {
+        let is_opinion =
+            self.has(Cue::Would) && !self.any(&[Cue::Put, Cue::Remove, Cue::Exchange, Cue::Set, Cue::Clear]);
+        let is_polite = self.has(Cue::Polite) && !is_opinion;
+        (is_polite || (self.any(&[Cue::Polite, Cue::May]) && self.has(Cue::Please)))
+            && !self.any(&[Cue::Ask, Cue::Which])
+    }
+
+    /// It asks for a price, the stock or a fact.
+    pub(super) fn is_topical(&self) -> bool {
+        self.any(&[Cue::Price, Cue::Stock, Cue::Details])
+            || self.meanings.iter().any(|meaning| !meaning.fact.is_empty())
+    }
+
+    /// Whether it takes back an order of the same message: "the first, no wait, the second".
+    pub(super) fn revokes(&self, order: &Clause) -> bool {
+        let is_addition = !order.any(&[Cue::Remove, Cue::Clear, Cue::Not, Cue::Forget, Cue::Retract, Cue::Undo]);
+        let is_correction =
+            (self.has(Cue::No) && !self.has(Cue::Thank)) || (self.has(Cue::Change) && !self.is_question);
+        (is_addition && is_correction)
+            || (self.any(&[Cue::Retract, Cue::Undo]) && self.mentions.is_empty() && is_addition)
+    }
+
+    /// This order with the product, option or count that a correction names.
+    pub(super) fn corrected_by(mut self, correction: Self) -> Self {
+        if !correction.is_firm() || correction.is_denied || correction.any(&[Cue::Seek, Cue::Remove]) {
+            return correction;
+        }
+        for mention in correction.mentions {
+            match self.mentions.last_mut() {
+                Some(last) if !mention.has_head() => {
+                    let count =
+                        mention.quantity.or(place(&mention).filter(|_| last.quantity.is_some()).map(|it| it as i64));
+                    last.terms.extend(mention.terms.into_iter().filter(|_| count.is_none()));
+                    last.quantity = count.or(last.quantity);
+                }
+                _ => self.mentions = vec![mention],
+            }
+        }
+        self
     }
 
     fn has_predicate(&self) -> bool {
         let informs = self.meanings.iter().any(|meaning| meaning.service.is_some() || !meaning.fact.is_empty());
         self.any(&PREDICATES) || informs || self.is_denied || (self.mentions.is_empty() && self.any(&SHORT_ANSWERS))
+    }
+
+    /// Nothing but a few strange words: "bummer".
+    fn is_exclamation(&self) -> bool {
+        let is_strange = |mention: &Mention| {
+            mention.pointer.is_none()
+                && mention.quantity.is_none()
+                && mention.budget.is_open()
+                && mention.terms.iter().all(|term| term.is_strange)
+        };
+        !self.has_predicate() && self.mentions.iter().all(is_strange)
     }
 
     fn is_remark(&self) -> bool {
@@ -118,11 +181,15 @@ pub(super) fn clauses<'a>(tags: &[Tag<'a>]) -> Vec<Clause<'a>> {
         }
     }
     clauses.truncate(MAX_CLAUSES);
-    let mut is_reserved = false;
+    let (mut is_reserved, mut is_contradicted) = (false, false);
     for clause in clauses.iter_mut().rev() {
         clause.mentions.truncate(MAX_MENTIONS);
         clause.mentions.iter_mut().for_each(|mention| mention.terms.truncate(MAX_TERMS));
         clause.has_reservation = is_reserved;
+        if clause.has(Cue::Would) && is_contradicted {
+            clause.cues.insert(Cue::Hedge);
+        }
+        is_contradicted |= clause.has(Cue::But);
         is_reserved |=
             clause.is_question || clause.is_denied || clause.any(&[Cue::But, Cue::Hedge, Cue::Later, Cue::Cheaper]);
     }
@@ -137,7 +204,10 @@ fn pieces<'t, 'a>(sentence: &'t [Tag<'a>]) -> Vec<&'t [Tag<'a>]> {
         let has = |cues: &[Cue]| so_far.iter().any(|tag| tag.cues.any(cues));
         let follows_answer = !so_far.is_empty()
             && so_far.iter().all(|tag| tag.cues.any(&SHORT_ANSWERS))
-            && !tag.cues.any(&SHORT_ANSWERS);
+            && !tag.cues.any(&SHORT_ANSWERS)
+            && !((tag.sort == Sort::Word || tag.cues.any(&[Cue::Another, Cue::More]))
+                && so_far.len() == 1
+                && so_far[0].has(Cue::Without));
         let is_second_subject =
             tag.has(Cue::Speaker) && has(&[Cue::Forget, Cue::Back]) && so_far.iter().any(|tag| tag.sort == Sort::Word);
         let is_inner_but = tag.has(Cue::But)
@@ -147,7 +217,10 @@ fn pieces<'t, 'a>(sentence: &'t [Tag<'a>]) -> Vec<&'t [Tag<'a>]> {
         if tag.is_pause() {
             pieces.push(so_far);
             start = at + 1;
-        } else if (tag.cues.any(&[Cue::And, Cue::But]) && !is_inner_but) || follows_answer || is_second_subject {
+        } else if (tag.cues.any(&[Cue::And, Cue::But, Cue::Because]) && !is_inner_but)
+            || follows_answer
+            || is_second_subject
+        {
             pieces.push(so_far);
             start = at;
         }
@@ -161,12 +234,45 @@ fn segment<'a>(tags: &[Tag<'a>], number: usize) -> Clause<'a> {
     let mut chunks = chunk(tags);
     chunks.mentions.iter_mut().for_each(|mention| mention.segment = number);
     let mut cues = Cues::default();
-    tags.iter().for_each(|tag| cues.join(tag.cues));
+    for (at, tag) in tags.iter().enumerate() {
+        // A question word that follows its verb is "something".
+        let follows_verb =
+            tags[..at].iter().any(|tag| tag.cues.any(&[Cue::Seek, Cue::Want, Cue::Change, Cue::Speaker]));
+        cues.join(if tag.has(Cue::Generic) && follows_verb {
+            tag.cues.among(&[Cue::Generic, Cue::Other, Cue::Cheaper])
+        } else {
+            tag.cues
+        });
+    }
+    let mut meanings: Vec<_> = tags.iter().filter_map(|tag| tag.meaning).collect();
+    // "What do I pay for it?" asks for a price, and not how to pay.
+    if cues.has(Cue::Amount)
+        && cues.has(Cue::Checkout)
+        && !tags.iter().any(|tag| tag.has(Cue::With) && !tag.has(Cue::For))
+    {
+        cues.remove(Cue::Checkout);
+        cues.insert(if chunks.has_pronoun || !chunks.mentions.is_empty() { Cue::Price } else { Cue::Total });
+        meanings.retain(|meaning| meaning.service.is_none());
+    }
     if chunks.is_further {
         cues.insert(Cue::Another);
     }
     if cues.has(Cue::Away) && cues.any(&[Cue::Take, Cue::Put, Cue::Cart]) {
         cues.insert(Cue::Remove);
+    }
+    // "Bought!" on its own is about now.
+    if let [only] = tags
+        && only.has(Cue::Bought)
+    {
+        (cues, chunks.has_pronoun) = (Cues::of(&[Cue::Take]), true);
+    }
+    // In "no leather", the word is no answer.
+    if cues.has(Cue::No) && cues.has(Cue::Without) && chunks.mentions.is_empty() {
+        chunks.is_denied |= cues.any(&[Cue::Another, Cue::More]);
+        cues.remove(Cue::Without);
+    } else if cues.has(Cue::No) && cues.has(Cue::Without) {
+        cues.remove(Cue::No);
+        cues.insert(Cue::Not);
     }
     let opening = tags
         .iter()
@@ -175,7 +281,7 @@ fn segment<'a>(tags: &[Tag<'a>], number: usize) -> Clause<'a> {
     Clause {
         cues,
         mentions: chunks.mentions,
-        meanings: tags.iter().filter_map(|tag| tag.meaning).collect(),
+        meanings,
         words: tags.iter().flat_map(|tag| tag.folded.split(' ')).map(str::to_owned).collect(),
         is_question: is_inverted || cues.any(&[Cue::Ask, Cue::Which]),
         is_inverted,
@@ -186,7 +292,8 @@ fn segment<'a>(tags: &[Tag<'a>], number: usize) -> Clause<'a> {
 }
 
 fn belongs_to(segment: &Clause, last: &Clause) -> bool {
-    if last.is_remark() {
+    let is_closed = last.any(&[Cue::Whatever, Cue::Because, Cue::Keep]) || segment.has(Cue::Because);
+    if last.is_remark() || last.is_exclamation() || is_closed {
         return false;
     }
     let is_relative = segment.any(&[Cue::Remembered, Cue::Bought]) && !segment.mentions.iter().any(Mention::has_head);
@@ -198,7 +305,11 @@ fn belongs_to(segment: &Clause, last: &Clause) -> bool {
         && (segment.has(Cue::And) || segment.mentions.is_empty())
         && segment.any(&[Cue::Take, Cue::Put, Cue::Remove, Cue::Compare, Cue::Want]);
     let is_second_asked = segment.has(Cue::And) && last.has(Cue::Compare) && !segment.is_question;
-    let is_bare = !(segment.has_predicate() || last.is_denied && segment.mentions.iter().any(Mention::has_head));
+    let is_contrast = last.is_denied || (segment.has(Cue::But) && last.excludes());
+    let is_own_phrase = segment.mentions.iter().any(Mention::has_head) && is_contrast;
+    // "I would take it, but I am broke" has no verb that we know, and a subject.
+    let is_objection = segment.has(Cue::But) && segment.has(Cue::Speaker);
+    let is_bare = !(segment.has_predicate() || is_own_phrase || is_objection);
     is_relative || brings_verb || is_second_asked || is_bare
 }
 

@@ -1,6 +1,6 @@
 //! Makes one message's acts out of those of its clauses.
 
-use faden_bdi::act::{Act, Manner};
+use faden_bdi::act::{Act, Manner, Topic};
 use faden_bdi::need::Need;
 
 use super::wish::merged;
@@ -24,6 +24,10 @@ pub(super) fn combine(acts: Vec<Act>) -> Vec<Act> {
     let goes_on = combined
         .iter()
         .any(|act| matches!(act, Act::Seek { .. } | Act::More | Act::Cheaper { .. } | Act::Resume { .. }));
+    let gives_up = combined.contains(&Act::GiveUp);
+    let firm = combined.iter().filter(|act| act.changes_cart()).filter_map(Act::item).filter(|item| !item.is_guess);
+    let firm: Vec<_> = firm.map(|item| item.candidates.clone()).collect();
+    let is_settled = |act: &Act| act.item().is_some_and(|item| firm.contains(&item.candidates));
     // A yes counts only where the rest of the message leaves it standing.
     let keeps_yes = combined.iter().all(|act| match act {
         Act::Seek { need, .. } => need.names_a_kind(),
@@ -41,6 +45,8 @@ pub(super) fn combine(acts: Vec<Act>) -> Vec<Act> {
     });
     combined.retain(|act| match act {
         Act::Cheaper { .. } => !has_budget,
+        Act::Checkout => !gives_up,
+        act if act.changes_cart() && act.item().is_some_and(|item| item.is_guess) && is_settled(act) => false,
         Act::Yes => keeps_yes,
         Act::Undo | Act::Remove { .. } if has_swap => false,
         Act::Undo => !has_removal,
@@ -100,9 +106,18 @@ fn absorb(last: &mut Act, next: &Act) -> bool {
             item.options.extend(again.options.clone());
             (item.is_guess, *quantity) = (item.is_guess && again.is_guess, count.or(*quantity));
         }
-        (Act::Point { item }, Act::Ask { item: asked, .. }) if item.candidates == asked.candidates => {
-            *last = next.clone()
+        (
+            Act::Point { item } | Act::Ask { item, topic: Topic::Details },
+            Act::Ask { item: later, .. } | Act::Add { item: later, .. },
+        ) if item.candidates == later.candidates => {
+            let earlier = item.clone();
+            *last = next.clone();
+            if let Some(item) = last.item_mut() {
+                item.options = earlier.options.into_iter().chain(item.options.clone()).collect();
+                item.is_remembered |= earlier.is_remembered;
+            }
         }
+        (Act::Compare { .. }, Act::Compare { .. }) => {}
         (Act::Point { item }, Act::Point { item: more }) if item.candidates == more.candidates => {
             item.options.extend(more.options.clone())
         }

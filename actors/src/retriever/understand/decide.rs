@@ -1,6 +1,6 @@
 //! Tries the readings of a clause in turn, from the most particular to the most general.
 
-use faden_bdi::act::Act;
+use faden_bdi::act::{Act, Item, Topic};
 use faden_bdi::reconsider::session::Question;
 
 use super::Reader;
@@ -13,17 +13,22 @@ const MAX_SCANNED_CATEGORIES: usize = 500;
 
 impl Reader<'_> {
     pub(super) fn decide(&mut self, clause: &Clause) -> Vec<Act> {
+        if clause.has(Cue::Because) && !self.is_only_clause && !clause.has(Cue::Want) {
+            return vec![Act::Wait];
+        }
         let service = self.service(clause);
         let is_also_order =
             clause.is_firm() && clause.any(&[Cue::Take, Cue::Put]) && clause.mentions.iter().any(Mention::has_head);
         if !service.is_empty() && !is_also_order {
             return service;
         }
-        let readings: [fn(&mut Self, &Clause) -> Vec<Act>; 9] = [
+        let readings: [fn(&mut Self, &Clause) -> Vec<Act>; 11] = [
             Self::about_shop,
+            Self::keep,
             Self::about_cart,
             Self::second_thought,
             Self::denial,
+            Self::resize,
             Self::change,
             Self::other_prices,
             Self::question,
@@ -31,7 +36,9 @@ impl Reader<'_> {
             Self::remark,
         ];
         let acts = readings.into_iter().map(|reading| reading(self, clause)).find(|acts| !acts.is_empty());
-        acts.unwrap_or_else(|| vec![Act::Unclear]).into_iter().chain(service).collect()
+        let about = || self.spoken_of(clause).filter(|_| self.is_only_clause).map(Item::of);
+        let fallback = || vec![about().map_or(Act::Unclear, |item| Act::Ask { item, topic: Topic::Details })];
+        acts.unwrap_or_else(fallback).into_iter().chain(service).collect()
     }
 
     fn service(&self, clause: &Clause) -> Vec<Act> {
@@ -95,7 +102,9 @@ impl Reader<'_> {
             && (clause.is_question
                 || clause.has(Cue::Seek)
                 || !(clause.has_pronoun || clause.any(&[Cue::In, Cue::To])));
-        let is_checking = clause.has(Cue::Cart) && clause.is_question && !clause.has(Cue::Polite) && !is_change;
+        let is_inside = clause.has(Cue::Cart)
+            || (clause.has(Cue::Inside) && has_goods && (is_plain || clause.has(Cue::Speaker)) && !clause.has_pronoun);
+        let is_checking = is_inside && clause.is_question && !clause.has(Cue::Polite) && !is_change;
         Vec::from_iter(match () {
             () if is_plain
                 && (is_ordering
@@ -111,106 +120,15 @@ impl Reader<'_> {
         })
     }
 
-    /// Taking back a cart change, a purchase or the whole visit.
-    fn second_thought(&mut self, clause: &Clause) -> Vec<Act> {
-        if clause.has(Cue::Whatever) {
-            return self.waive(clause);
-        }
-        let is_plain = clause
-            .mentions
-            .iter()
-            .all(|mention| matches!(mention.pointer, Some(Pointer::All | Pointer::Last)) && mention.terms.is_empty());
-        let has_changed_cart = !self.context.agenda.changes_in(self.context.beliefs.turn_count()).is_empty();
-        let is_asked = matches!(
-            self.context.agenda.question(),
-            Some(Question::Confirm { .. } | Question::Variant { .. } | Question::Which { .. })
-        );
-        let wants_nothing = clause.has(Cue::All)
-            && clause.has(Cue::Not)
-            && clause.any(&[Cue::Take, Cue::Want])
-            && !clause.any(&[Cue::Cart, Cue::Put]);
-        let is_firm = clause.is_firm() && !(clause.is_denied && clause.any(&[Cue::Undo, Cue::Forget]));
-        if !is_firm || !is_plain {
-            let is_withdrawal = is_firm && clause.has(Cue::Forget);
-            return clause
-                .mentions
-                .iter()
-                .filter(|_| is_withdrawal)
-                .flat_map(|mention| self.withdraw(mention, clause))
-                .collect();
-        }
-        Vec::from_iter(match () {
-            () if clause.has(Cue::Undo) => Some(Act::Undo),
-            () if clause.has(Cue::GiveUp) => Some(Act::GiveUp),
-            () if wants_nothing
-                && (self.context.beliefs.cart().lines.is_empty() || clause.any(&[Cue::Anyway, Cue::Retract])) =>
-            {
-                Some(Act::GiveUp)
-            }
-            () if wants_nothing => Some(Act::Bye),
-            () if clause.any(&[Cue::Retract, Cue::Forget]) && is_asked => Some(Act::No),
-            () if clause.any(&[Cue::Retract, Cue::Forget])
-                && has_changed_cart
-                && clause.mentions.is_empty()
-                && !clause.any(&[Cue::Remove, Cue::Checkout]) =>
-            {
-                Some(Act::Undo)
-            }
-            () if clause.has(Cue::Forget) => Some(Act::GiveUp),
-            () => None,
-        })
-    }
-
-    /// A denied verb never adds. It removes only where it says that a cart line is not wanted.
-    fn denial(&mut self, clause: &Clause) -> Vec<Act> {
-        let only_excludes = clause.excludes() && clause.has(Cue::Not) && !clause.mentions.iter().any(Mention::has_head);
-        if !(clause.is_denied || only_excludes || clause.has(Cue::Dislike))
-            || (clause.is_question && !clause.any(&[Cue::Take, Cue::Put, Cue::Remove]))
-            || clause.any(&[Cue::Cheaper, Cue::Dearer])
-        {
-            return Vec::new();
-        }
-        let is_unwanted = clause.is_firm()
-            && !clause.any(&[Cue::Remove, Cue::Clear, Cue::Exchange, Cue::Forget, Cue::Undo])
-            && (clause.any(&[Cue::Want, Cue::Take, Cue::Retract]) || (clause.has(Cue::Anyway) && clause.has(Cue::Not)));
-        let implied = [Mention::default()];
-        let mentions = if clause.mentions.is_empty() && clause.has_pronoun { &implied[..] } else { &clause.mentions };
-        let mut acts: Vec<_> = mentions.iter().flat_map(|mention| self.withdraw(mention, clause)).collect();
-        let is_disliked = clause.is_firm() && !clause.any(&[Cue::Remove, Cue::Put, Cue::Cart]);
-        let is_bare_kind = only_excludes && clause.is_firm() && !clause.has(Cue::Seek);
-        acts.retain(|act| match act {
-            Act::Remove { .. } => is_unwanted,
-            Act::Drop { .. } => is_unwanted || is_bare_kind,
-            _ => is_disliked,
-        });
-        self.has_objected |=
-            !acts.is_empty() || only_excludes || clause.mentions.iter().any(|mention| mention.pointer.is_some());
-        if acts.is_empty() && only_excludes && !clause.any(&[Cue::Put, Cue::Remove, Cue::Cart]) {
-            return self.seek(clause);
-        }
-        let dislikes_all = is_disliked
-            && clause.any(&[Cue::Approve, Cue::Dislike])
-            && clause.mentions.iter().all(|mention| mention.pointer == Some(Pointer::All))
-            && !self.screen.is_empty()
-            && self.focus.is_none();
-        match acts.is_empty() {
-            true if dislikes_all => vec![Act::More],
-            true if clause.mentions.iter().any(|mention| !mention.budget.is_open()) => self.seek(clause),
-            true if clause.mentions.iter().any(|mention| mention.terms.len() > 1) => vec![Act::Unclear],
-            true => vec![Act::Wait],
-            false => acts,
-        }
-    }
-
     fn change(&mut self, clause: &Clause) -> Vec<Act> {
         if !clause.is_firm() || clause.is_denied {
-            return Vec::new();
+            return self.permission(clause);
         }
         let reply = self.reply(clause);
         if !reply.is_empty() {
             return reply;
         }
-        if clause.any(&[Cue::Remove, Cue::Clear, Cue::Fewer]) {
+        if clause.any(&[Cue::Remove, Cue::Clear, Cue::Fewer, Cue::Away]) {
             let acts = self.remove(clause);
             return if acts.is_empty() { vec![Act::Unclear] } else { acts };
         }
@@ -220,21 +138,43 @@ impl Reader<'_> {
                 .mentions
                 .iter()
                 .any(|mention| is_definite(mention) && matches!(mention.pointer, Some(Pointer::Extreme(_))));
-        let is_inquiry = clause.any(&[Cue::Price, Cue::Stock, Cue::Compare, Cue::Details, Cue::Back])
-            || clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
+        let is_reverted = clause.has(Cue::Back) && self.is_at_cart() && clause.mentions.iter().any(|it| !it.has_head());
+        self.has_objected |= is_reverted;
+        let is_inquiry = clause.is_topical() || clause.has(Cue::Compare) || (clause.has(Cue::Back) && !is_reverted);
         if is_comparative || (is_inquiry && !clause.has(Cue::Put)) || clause.has(Cue::Or) {
             return Vec::new();
         }
         self.order(clause)
     }
 
+    /// "May I have the second?" changes nothing, and is met with the offer to do it.
+    fn permission(&mut self, clause: &Clause) -> Vec<Act> {
+        let has_options = clause.mentions.iter().flat_map(|mention| &mention.terms).any(|term| !term.is_plain_word());
+        let is_deed = clause.any(&[Cue::Take, Cue::Put, Cue::Remove, Cue::Exchange, Cue::Change]);
+        let is_wish = is_deed || (clause.has(Cue::Get) && !has_options);
+        if !(clause.has(Cue::May) && is_wish && clause.is_present())
+            || clause.is_denied
+            || clause.any(&[Cue::Ask, Cue::Which])
+        {
+            return Vec::new();
+        }
+        let mut firm = Clause { is_question: false, is_inverted: false, ..clause.clone() };
+        firm.cues.insert(Cue::Want);
+        firm.cues.remove(Cue::Auxiliary);
+        let mut acts = self.change(&firm);
+        acts.retain_mut(|act| act.changes_cart() && act.item_mut().map(|item| item.is_guess = true).is_some());
+        acts
+    }
+
     fn other_prices(&mut self, clause: &Clause) -> Vec<Act> {
-        let is_pointing = clause.has(Cue::Which)
+        let is_pointing = (clause.has(Cue::Which) && clause.mentions.iter().any(|mention| mention.pointer.is_some()))
             || clause.mentions.iter().any(|mention| {
                 mention.article == Article::Definite && matches!(mention.pointer, Some(Pointer::Extreme(_)))
             });
-        let is_weighing = clause.is_question
-            && clause.any(&[Cue::Or, Cue::Than])
+        let is_weighing = (clause.has(Cue::Or)
+            || (clause.is_question && clause.has(Cue::Than))
+            || !clause.any(&[Cue::Seek, Cue::Want, Cue::Price, Cue::Stock, Cue::Than])
+                && clause.mentions.iter().all(|mention| mention.pointer.is_some()))
             && clause.mentions.iter().filter(|mention| mention.has_head()).count() > 1;
         let comparison = if clause.has(Cue::Compare) || is_weighing { self.compare(clause) } else { Vec::new() };
         if comparison.is_empty() && clause.any(&[Cue::Cheaper, Cue::Dearer]) && !is_pointing {
@@ -245,9 +185,9 @@ impl Reader<'_> {
     }
 
     fn question(&mut self, clause: &Clause) -> Vec<Act> {
-        let is_topical = clause.any(&[Cue::Price, Cue::Stock, Cue::Details])
-            || clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
-        let is_singular = clause.mentions.iter().any(|mention| mention.pointer.is_some());
+        let is_topical = clause.is_topical();
+        let is_singular =
+            clause.has(Cue::Remembered) || clause.mentions.iter().any(|mention| mention.pointer.is_some());
         if clause.any(&[Cue::Back, Cue::Again]) && !is_topical && !is_singular {
             let acts = self.go_back(clause);
             if !acts.is_empty() {
@@ -270,13 +210,13 @@ impl Reader<'_> {
     }
 
     fn search(&mut self, clause: &Clause) -> Vec<Act> {
-        let is_idle = clause.any(&[Cue::Past, Cue::Later])
+        let is_idle = (clause.any(&[Cue::Past, Cue::Later]) && !clause.has(Cue::Remembered))
             || (clause.any(&[Cue::If, Cue::Hedge]) && clause.any(&[Cue::Take, Cue::Put]));
         let acts = self.point(clause);
         if !acts.is_empty() {
             return if is_idle { vec![Act::Wait] } else { acts };
         }
-        if clause.has(Cue::Past) && !clause.any(&[Cue::Seek, Cue::Want]) {
+        if clause.has(Cue::Past) && !clause.any(&[Cue::Seek, Cue::Want]) && !self.is_preamble {
             return Vec::new();
         }
         let mut acts = self.seek(clause);
@@ -299,6 +239,8 @@ impl Reader<'_> {
         // An "ok" after an offer may only acknowledge the cart.
         let awaits_yes =
             matches!(question, Some(Question::Confirm { .. } | Question::Variant { offered: Some(_), .. }));
+        let is_undecided = clause.is_question
+            && (clause.has(Cue::Which) && clause.mentions.len() <= 1 || is_plain && clause.has(Cue::Seek));
         let is_assent = is_plain && clause.is_firm() && !clause.has_reservation;
         Vec::from_iter(match () {
             () if clause.has(Cue::No) && is_plain => Some(Act::No),
@@ -309,7 +251,7 @@ impl Reader<'_> {
             () if clause.any(&[Cue::Okay, Cue::Please, Cue::Approve, Cue::Set]) && is_assent && awaits_yes => {
                 Some(Act::Yes)
             }
-            () if is_plain && clause.is_question && clause.any(&[Cue::Seek, Cue::Which]) && self.screen.len() > 1 => {
+            () if is_undecided && self.screen.len() > 1 => {
                 Some(Act::Compare { products: self.screen.clone(), keeps_list: true })
             }
             () if is_plain && clause.any(&[Cue::Seek, Cue::Want]) && !clause.has_pronoun && clause.is_firm() => {

@@ -5,11 +5,17 @@ use faden_bdi::need::{Budget, Order};
 
 use super::tag::{Sort, Tag};
 use crate::language::cue::{Cue, Cues};
+use crate::retriever::find::concept::EITHER;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Pointer {
     Place(usize),
     Last,
+    /// "The first two", "the last two".
+    Several {
+        count: usize,
+        is_from_end: bool,
+    },
     Middle,
     Extreme(Order),
     Other,
@@ -43,6 +49,13 @@ pub(super) struct Term {
     pub values: Vec<(String, String)>,
     /// The cue that leads to it, such as "size" or "in".
     pub lead: Cues,
+    /// Another word of the same phrase follows it directly, as a noun follows its adjective.
+    pub is_attribute: bool,
+    /// It follows "for", and so may be about the shopper and not the product.
+    pub is_purpose: bool,
+    /// It follows the verb and does not continue a name, so that it can hardly undo an order.
+    pub is_aside: bool,
+    pub is_strange: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -105,16 +118,34 @@ struct Chunker {
     lead: Cues,
     /// In "compare A with B" and "swap A for B", a preposition starts the second phrase.
     is_pairing: bool,
+    is_purpose: bool,
+    /// The next word is an alternative to the last: "from Acme or Zenith".
+    is_alternative: bool,
+    /// Without a comparative, "than" is only "as".
+    is_comparing: bool,
+    is_after_verb: bool,
 }
 
 pub(super) fn chunk(tags: &[Tag]) -> Chunks {
     let is_pairing = tags.iter().any(|tag| tag.cues.any(&[Cue::Compare, Cue::Exchange]));
-    let mut chunker = Chunker { is_pairing, ..Chunker::default() };
+    let compares = |tag: &Tag| {
+        tag.cues.any(&[Cue::Cheaper, Cue::Dearer, Cue::Change, Cue::Compare, Cue::More, Cue::Other, Cue::Auxiliary])
+            && !tag.has(Cue::Seek)
+            || tag.meaning.is_some_and(|meaning| meaning.order.is_some())
+    };
+    let mut chunker = Chunker { is_pairing, is_comparing: tags.iter().any(compares), ..Chunker::default() };
     for (at, tag) in tags.iter().enumerate() {
         let rest = &tags[at + 1..];
+        chunker.is_after_verb |= tag.cues.any(&[Cue::Take, Cue::Put]);
         match &tag.sort {
-            Sort::Word | Sort::Measure => chunker.term(tag),
+            _ if chunker.extends_pointer(tag, at.checked_sub(1).map(|at| &tags[at]), rest) => {}
+            Sort::Word | Sort::Measure => chunker.term(tag, rest),
             Sort::Number { .. } => chunker.number(tag, at.checked_sub(1).map(|at| &tags[at]), rest),
+            Sort::Ordinal(place) if chunker.article == Article::Indefinite => {
+                let leads_noun =
+                    |next: &Tag| next.sort == Sort::Word || next.cues.any(&[Cue::Piece, Cue::Generic, Cue::Please]);
+                chunker.done.is_further |= *place == 2 && rest.first().is_some_and(leads_noun);
+            }
             Sort::Ordinal(place) => chunker.point(Pointer::Place(*place)),
             Sort::Code(product, sku) => chunker.point(Pointer::Code(product.clone(), sku.clone())),
             Sort::Budget(budget) => {
@@ -148,18 +179,24 @@ impl Chunker {
         if article == Article::None || self.lead.any(&[Cue::In, Cue::Size]) {
             return;
         }
-        if self.role == Role::Head && self.current.has_head() {
+        let ends_replaced = self.current.is_replaced && !self.current.is_empty();
+        if self.role == Role::Head && (self.current.has_head() || ends_replaced) {
             self.close();
         }
-        if !self.current.has_head() && self.current.article == Article::None {
+        let is_inner = self.role == Role::With && !self.current.terms.is_empty();
+        if !self.current.has_head() && self.current.article == Article::None && !is_inner {
             self.current.article = article;
         }
     }
 
-    fn term(&mut self, tag: &Tag) {
+    fn term(&mut self, tag: &Tag, rest: &[Tag]) {
+        if let (true, Some(last)) = (std::mem::take(&mut self.is_alternative), self.current.terms.last_mut()) {
+            last.text = format!("{}{EITHER}{}", last.text, tag.text);
+            return;
+        }
         self.enter();
         let mut lead = std::mem::take(&mut self.lead);
-        lead.join(tag.cues.among(&[Cue::SizeSuffix]));
+        lead.join(tag.cues.among(&[Cue::SizeSuffix, Cue::Larger, Cue::Smaller]));
         let (text, sort, values) = (tag.text.clone(), tag.sort.clone(), tag.values.clone());
         // An exclusion covers words, not the size that follows them.
         let is_after_exclusion =
@@ -167,7 +204,21 @@ impl Chunker {
         if is_after_exclusion && (sort != Sort::Word || lead != Cues::default()) {
             self.role = Role::With;
         }
-        self.current.terms.push(Term { text, sort, role: self.role, values, lead });
+        let is_attribute = rest.first().is_some_and(|next| next.sort == Sort::Word);
+        let is_purpose = self.is_purpose && self.role == Role::With;
+        let continues_name = self.current.terms.last().is_some_and(|last| last.is_attribute && !last.is_strange);
+        let (is_aside, is_strange) = (self.is_after_verb && !continues_name, tag.is_strange);
+        self.current.terms.push(Term {
+            text,
+            sort,
+            role: self.role,
+            values,
+            lead,
+            is_attribute,
+            is_purpose,
+            is_aside,
+            is_strange,
+        });
     }
 
     fn point(&mut self, pointer: Pointer) {
@@ -182,6 +233,18 @@ impl Chunker {
         self.current.pointer = Some(pointer);
     }
 
+    fn extends_pointer(&mut self, tag: &Tag, before: Option<&Tag>, rest: &[Tag]) -> bool {
+        let is_from_end = self.current.pointer == Some(Pointer::Last);
+        let follows_end = before.is_some_and(|before| before.sort == Sort::Ordinal(1) || before.has(Cue::Last));
+        let is_counted = tag.has(Cue::Piece) || rest.first().is_some_and(|next| next.has(Cue::Piece));
+        let count = match tag.sort {
+            Sort::Number { .. } if !is_counted => tag.text.parse().ok().filter(|count| (2..=3).contains(count)),
+            _ => tag.has(Cue::Both).then_some(2),
+        };
+        let several = count.filter(|_| follows_end).map(|count| Pointer::Several { count, is_from_end });
+        several.map(|several| self.current.pointer = Some(several)).is_some()
+    }
+
     fn number(&mut self, tag: &Tag, before: Option<&Tag>, rest: &[Tag]) {
         let next = rest.first();
         let count = tag
@@ -189,7 +252,8 @@ impl Chunker {
             .parse::<i64>()
             .ok()
             .or_else(|| tag.text.bytes().all(|byte| byte.is_ascii_digit()).then_some(i64::MAX));
-        let is_counted = next.is_some_and(|next| next.cues.any(&[Cue::Piece, Cue::More, Cue::Fewer, Cue::Another]));
+        let is_counted = tag.has(Cue::Piece)
+            || next.is_some_and(|next| next.cues.any(&[Cue::Piece, Cue::More, Cue::Fewer, Cue::Another]));
         if self.lead.has(Cue::Position)
             && !is_counted
             && let Some(place @ 1..=9) = count
@@ -209,7 +273,7 @@ impl Chunker {
             || self.lead.has(Cue::Quantity)
             || (!is_cued && ((leads_noun && is_first) || (is_spelt && self.article == Article::None)));
         if !is_quantity || count.is_none() {
-            return self.term(tag);
+            return self.term(tag, rest);
         }
         if leads_noun || self.current.quantity.is_some() {
             self.article = if self.article == Article::None { Article::Indefinite } else { self.article };
@@ -260,6 +324,9 @@ impl Chunker {
         if let Some(pointer) = order.map(Pointer::Extreme).or(pointer).or(other).or(all) {
             return self.point(pointer);
         }
+        if tag.has(Cue::Also) {
+            self.drop_article();
+        }
         if tag.has(Cue::Definite) {
             self.drop_article();
             self.article = Article::Definite;
@@ -292,6 +359,10 @@ impl Chunker {
     }
 
     fn joint(&mut self, tag: &Tag, rest: &[Tag]) {
+        // In "the one with the hood", the article has its phrase.
+        if tag.has(Cue::With) && self.article == Article::Definite && self.current.is_empty() {
+            self.current.article = Article::Definite;
+        }
         if !tag.has(Cue::Cart) {
             self.drop_article();
         }
@@ -299,17 +370,25 @@ impl Chunker {
         if !tag.cues.any(&[Cue::Auxiliary, Cue::To, Cue::Speaker]) {
             self.lead = Cues::default();
         }
-        if tag.cues.any(&[Cue::InsteadOf, Cue::Than]) || (tag.has(Cue::Or) && self.role != Role::Without) {
+        let is_word = |tag: &Tag| tag.sort == Sort::Word && tag.values.is_empty();
+        let follows_word =
+            self.current.terms.last().is_some_and(|term| term.role == Role::With && term.is_plain_word());
+        if tag.has(Cue::Or) && follows_word && !self.is_pairing && rest.first().is_some_and(is_word) {
+            self.is_alternative = true;
+        } else if tag.has(Cue::InsteadOf)
+            || (tag.has(Cue::Than) && self.is_comparing)
+            || (tag.has(Cue::Or) && self.role != Role::Without)
+        {
             self.close();
             self.current.is_replaced = !tag.has(Cue::Or);
         } else if tag.has(Cue::Without) || (tag.has(Cue::Not) && excludes_word(rest)) {
             self.role = Role::Without;
         } else if tag.has(Cue::Not) {
             self.done.is_denied = true;
-        } else if tag.has(Cue::With) && self.is_pairing && self.current.has_head() {
+        } else if tag.cues.any(&[Cue::With, Cue::Compare]) && self.is_pairing && self.current.has_head() {
             self.close();
         } else if tag.has(Cue::With) && self.role != Role::Without {
-            self.role = Role::With;
+            (self.role, self.is_purpose) = (Role::With, tag.has(Cue::For));
         } else if self.current.is_replaced && !self.current.is_empty() {
             self.close();
         } else if !tag.cues.any(&[Cue::With, Cue::Or]) {

@@ -12,9 +12,13 @@ mod combine;
 mod decide;
 mod mention;
 mod refer;
+mod resize;
+mod spell;
 mod tag;
 mod terms;
+mod title;
 mod wish;
+mod withdraw;
 
 use faden_bdi::act::Act;
 use faden_bdi::belief::customer::CustomerBeliefs;
@@ -23,15 +27,20 @@ use faden_bdi::belief::session::SessionBeliefs;
 use faden_bdi::id::{ProductId, Sku};
 use faden_bdi::need::SIZE;
 use faden_bdi::reconsider::session::{Agenda, Question};
+use itertools::Itertools;
 
 use self::clause::Clause;
-use self::mention::{Article, Mention, Pointer};
+use self::mention::{Article, Mention, Pointer, Term};
+use self::refer::Scope;
+use self::tag::Sort;
 pub(crate) use self::tag::code_in;
 pub(crate) use self::terms::search_terms;
 use super::find::Scene;
 use super::find::concept::Matcher;
+use super::find::hits::Level;
 use crate::language::Faq;
 use crate::language::cue::Cue;
+use crate::language::token::tokenize;
 
 const MAX_USUAL_SIZES: usize = 3;
 
@@ -61,6 +70,10 @@ struct Reader<'a> {
     focus: Option<ProductId>,
     /// The products that an earlier clause's wish was about.
     pool: Vec<&'a Product>,
+    /// The clause only leads up to a wish that follows: "I have a puppy, and need food".
+    is_preamble: bool,
+    is_only_clause: bool,
+    has_ordered: bool,
     has_agreed: bool,
     has_objected: bool,
     is_sure: bool,
@@ -68,8 +81,10 @@ struct Reader<'a> {
 
 pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding {
     let snapshot = scene.index.snapshot();
-    let matcher = Matcher { snapshot: &*snapshot, language: scene.language };
-    let (mut tags, is_whole) = tag::tag(text, matcher, scene.stock.beliefs);
+    let tokens = tokenize(text);
+    let language = spell::language_of(&tokens, scene.language, snapshot.vocabulary());
+    let matcher = Matcher { snapshot: &*snapshot, language };
+    let (mut tags, is_whole) = tag::tag(text, &tokens, matcher, scene.stock.beliefs);
     budget::mark_budgets(&mut tags, scene.policy.chat.around_percent, snapshot.vocabulary());
     let mut reader = Reader {
         scene,
@@ -78,12 +93,14 @@ pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding
         screen: context.agenda.screen().to_vec(),
         focus: context.agenda.focus().and_then(|item| item.only()).cloned(),
         pool: Vec::new(),
+        is_preamble: false,
+        is_only_clause: false,
+        has_ordered: false,
         has_agreed: false,
         has_objected: false,
         is_sure: is_whole,
     };
-    let read = clause::clauses(&tags).into_iter().flat_map(|clause| reader.read(clause));
-    let mut acts = combine::combine(read.collect());
+    let mut acts = combine::combine(reader.read_all(clause::clauses(&tags)));
     // The part of a long message that was not read may take an order back.
     acts.retain(|act| is_whole || !act.changes_cart());
     if acts.is_empty() {
@@ -98,33 +115,118 @@ pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding
 }
 
 impl<'a> Reader<'a> {
-    fn read(&mut self, mut clause: Clause) -> Vec<Act> {
-        clause.mentions.iter_mut().for_each(|mention| self.read_position(mention));
+    fn read_all(&mut self, clauses: Vec<Clause<'a>>) -> Vec<Act> {
+        let wish = self.main_wish(&clauses);
+        self.is_only_clause = clauses.len() == 1;
+        let mut acts = Vec::new();
+        // The latest clause that ordered something, with the place of its acts.
+        let (mut order, mut revoked) = (None::<(Clause, usize)>, None::<Clause>);
+        for (place, mut clause) in clauses.into_iter().enumerate() {
+            if let Some((earlier, start)) = order.take_if(|(earlier, _)| clause.revokes(earlier)) {
+                acts.truncate(start);
+                acts.push(Act::Wait);
+                revoked = Some(earlier);
+            }
+            if revoked.is_some() && clause.mentions.is_empty() {
+                continue;
+            }
+            if let Some(earlier) = revoked.take() {
+                clause = earlier.corrected_by(clause);
+            }
+            self.is_preamble = wish.is_some_and(|wish| place < wish);
+            let read = self.read(&mut clause);
+            self.has_ordered |= read.iter().any(|act| matches!(act, Act::Add { item, .. } if !item.is_guess));
+            if read.iter().any(Act::changes_cart) {
+                order = Some((clause, acts.len()));
+            }
+            acts.extend(read);
+        }
+        acts
+    }
+
+    /// The clause that says which kind of thing is sought. One that asks for it beats one that only names it.
+    fn main_wish(&self, clauses: &[Clause]) -> Option<usize> {
+        let names_kind = |clause: &Clause| {
+            let terms = clause.mentions.iter().flat_map(|mention| &mention.terms).filter(|term| term.is_plain_word());
+            let concepts = self.matcher.concepts(&terms.map(|term| term.text.clone()).collect::<Vec<_>>());
+            !clause.is_denied && concepts.iter().any(|concept| concept.hits.top_level() >= Some(Level::Name))
+        };
+        let is_asked = |clause: &Clause| clause.any(&[Cue::Seek, Cue::Want, Cue::Which]) && names_kind(clause);
+        clauses.iter().position(is_asked).or_else(|| clauses.iter().position(names_kind))
+    }
+
+    fn read(&mut self, clause: &mut Clause) -> Vec<Act> {
+        self.read_numbers(clause);
         self.has_agreed |= clause.has(Cue::Yes) && !clause.has_reservation;
         self.has_objected |= clause.has(Cue::No)
             && !clause.has(Cue::Thank)
             && !matches!(self.context.agenda.question(), Some(Question::Confirm { .. }));
-        let acts = self.decide(&clause);
+        let acts = self.decide(clause);
+        self.has_objected |= clause.any(&[Cue::Change, Cue::Retract]);
         for act in &acts {
             match act {
-                Act::Unclear => self.is_sure = false,
+                Act::Unclear | Act::Wait => {
+                    self.is_sure &= *act == Act::Wait;
+                    self.focus = self.spoken_of(clause).or(self.focus.take());
+                }
                 Act::Dislike { .. } => self.focus = None,
                 // No position counts in a list that the shopper has yet to see.
-                Act::Seek { need, .. } if !need.kinds.is_empty() => (self.screen, self.focus) = (Vec::new(), None),
+                Act::Seek { need, .. } if !need.kinds.is_empty() => {
+                    let only = Some(&self.pool).filter(|pool| pool.len() == 1).map(|pool| pool[0].id().clone());
+                    (self.screen, self.focus) = (Vec::new(), only);
+                }
                 act => self.focus = act.item().and_then(|item| item.only()).cloned().or(self.focus.take()),
             }
         }
         acts
     }
 
-    /// "The 2" is a position, unless we asked for a size.
-    fn read_position(&self, mention: &mut Mention) {
-        let is_asked_size = matches!(self.context.agenda.question(), Some(Question::Variant { .. }));
-        let place =
-            ask::place(mention).filter(|place| mention.article == Article::Definite && *place <= self.screen.len());
-        if let Some(place) = place.filter(|_| !is_asked_size) {
-            (mention.pointer, mention.terms) = (Some(Pointer::Place(place)), Vec::new());
+    /// The one product that a clause points at or calls by its name.
+    fn spoken_of(&self, clause: &Clause) -> Option<ProductId> {
+        let particular = clause.mentions.iter().filter_map(|mention| {
+            let referent = self.refer(mention, clause, Scope::View);
+            let is_pointed = mention.pointer.is_some() && mention.article == Article::Definite && referent.is_in_view;
+            referent.item.only().filter(|_| referent.is_proper || is_pointed).cloned()
+        });
+        particular.exactly_one().ok()
+    }
+
+    /// A bare number may be a position, as in "the 2" and "1 and 3", or part of a name, as in "the 900".
+    fn read_numbers(&self, clause: &mut Clause) {
+        if matches!(self.context.agenda.question(), Some(Question::Variant { .. })) {
+            return;
         }
+        let is_digit = |term: &Term| ask::digit(term).is_some_and(|place| place <= self.screen.len());
+        let terms = || clause.mentions.iter().flat_map(|mention| &mention.terms);
+        let is_list = terms().count() > 1 && terms().all(is_digit) && !clause.any(&[Cue::InsteadOf, Cue::Not]);
+        if is_list && (clause.any(&[Cue::Compare, Cue::And, Cue::Or])) {
+            let place = |term| Mention { pointer: ask::digit(term).map(Pointer::Place), ..Mention::default() };
+            let pointed = clause.mentions.iter().filter(|mention| mention.pointer.is_some());
+            let pointed = pointed.map(|mention| Mention { terms: Vec::new(), ..mention.clone() });
+            clause.mentions = pointed.chain(terms().map(place)).collect();
+        }
+        for mention in clause.mentions.iter_mut().filter(|it| it.article == Article::Definite && !it.has_head()) {
+            if let Some(place) = ask::place(mention).filter(|place| *place <= self.screen.len()) {
+                (mention.pointer, mention.terms) = (Some(Pointer::Place(place)), Vec::new());
+            } else if let Some(term) = mention.terms.first_mut().filter(|term| self.is_model_number(term)) {
+                term.sort = Sort::Word;
+            }
+        }
+    }
+
+    /// Whether it is no size of the products at hand, and stands in a title of their kinds.
+    fn is_model_number(&self, term: &Term) -> bool {
+        if !matches!(term.sort, Sort::Number { .. }) || term.lead.any(&[Cue::Size, Cue::In]) {
+            return false;
+        }
+        let at_hand = [self.in_view(), self.cart_products()].concat();
+        let concepts = self.matcher.concepts(std::slice::from_ref(&term.text));
+        let mut titled = concepts.into_iter().flat_map(|concept| concept.hits.at_least(Level::Name).0);
+        let is_akin = |document| {
+            let kind = self.matcher.snapshot.entry(document).product.category();
+            at_hand.iter().any(|product| product.category() == kind)
+        };
+        bind::axis_of(term, &at_hand).is_none() && titled.any(|hit| is_akin(hit.document))
     }
 
     fn usual_sizes(&self) -> Vec<Act> {

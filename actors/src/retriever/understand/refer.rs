@@ -8,17 +8,20 @@ use faden_bdi::reconsider::session::Question;
 use rust_decimal::Decimal;
 
 use super::Reader;
+use super::bind::{MIN_UNLISTED_SIZE, axis_of};
 use super::clause::Clause;
-use super::mention::{Article, Mention, Pointer, Role};
+use super::mention::{Article, Mention, Pointer, Role, Term};
+use super::tag::Sort;
 use crate::language::cue::Cue;
-use crate::language::token::words;
 use crate::retriever::find::concept::Concept;
 use crate::retriever::find::document::figure_of;
 use crate::retriever::find::hits::Level;
 use crate::retriever::find::select::Selection;
 
 const MAX_POOL: usize = 40;
-const MAX_CANDIDATES: usize = 6;
+/// So many strange words may stand in an order that calls its product by name.
+const MAX_ASIDES: usize = 2;
+pub(super) const MAX_CANDIDATES: usize = 6;
 
 /// Where to look first.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,6 +40,8 @@ pub(super) struct Referent {
     pub is_explicit: bool,
     /// It is called by its own name, not by its kind.
     pub is_proper: bool,
+    /// All of its title was said, and that is more than the name of a kind.
+    pub is_titled: bool,
     /// It was on the screen, in the cart or spoken of.
     pub is_in_view: bool,
 }
@@ -81,9 +86,14 @@ impl<'a> Reader<'a> {
         }
         wording.optional.iter().for_each(|concept| _ = narrow(&mut pool, |product| self.matches(concept, product)));
         wording.excluded.iter().for_each(|concept| _ = narrow(&mut pool, |product| !self.matches(concept, product)));
+        narrow(&mut pool, |product| self.has_variant(product, &bound.options, Scope::View));
         narrow(&mut pool, |product| self.has_variant(product, &bound.options, scope));
         self.narrow_by_price(&mut pool, mention, &bound.options, &mut referent);
         self.narrow_by_title(&mut pool, mention, &mut referent);
+        if referent.is_proper && clause.any(&[Cue::Speaker, Cue::Please, Cue::Put]) {
+            let asides = mention.terms.iter().filter(|term| term.is_strange && term.is_aside && !term.is_purpose);
+            referent.unexplained = referent.unexplained.saturating_sub(asides.count().min(MAX_ASIDES));
+        }
         pool.truncate(if is_remembered { 1 } else { MAX_CANDIDATES });
         referent.item.candidates = pool.iter().map(|product| product.id().clone()).collect();
         referent.item.options = bound.options;
@@ -99,9 +109,18 @@ impl<'a> Reader<'a> {
         if !heads.iter().any(names) && (mention.pointer.is_some() || !clause.has_pronoun) {
             heads.extend(optional.extract_if(.., |concept| concept.hits.top_level() >= Some(Level::Name)));
         }
+        if mention.article == Article::Definite && !mention.has_head() && !clause.is_inverted {
+            heads.extend(optional.extract_if(.., |concept| !concept.hits.is_empty() && !concept.is_loose));
+        }
+        let terms = mention.terms.iter().filter(|term| term.role == Role::With && !term.is_purpose);
+        let is_odd = |concept: &&Concept| {
+            concept.hits.is_empty() && terms.clone().any(|term| concept.words.contains(&term.text))
+        };
+        let odd = optional.iter().filter(is_odd).count();
         let is_fuzzy = heads.iter().any(|concept| concept.is_loose || concept.edits > 1);
         let (naming, mut describing): (Vec<_>, Vec<_>) = heads.into_iter().partition(names);
-        let unknown = describing.extract_if(.., |concept| concept.hits.is_empty()).count();
+        let is_unknown = |concept: &mut Concept| concept.hits.is_empty() || concept.is_loose;
+        let unknown = describing.extract_if(.., is_unknown).count() + if clause.is_question { 0 } else { odd };
         if clause.is_inverted
             && !clause.has(Cue::Polite)
             && (!naming.is_empty() || self.focus.is_some() || mention.pointer.is_some())
@@ -113,7 +132,7 @@ impl<'a> Reader<'a> {
         Wording { named, describing, excluded: concepts(Role::Without), unknown, is_fuzzy, optional }
     }
 
-    fn matches(&self, concept: &Concept, product: &Product) -> bool {
+    pub(super) fn matches(&self, concept: &Concept, product: &Product) -> bool {
         self.matcher.snapshot.document(product.id()).is_some_and(|document| concept.hits.get(document).is_some())
     }
 
@@ -175,7 +194,17 @@ impl<'a> Reader<'a> {
                 .iter()
                 .any(|product| wording.describing.iter().chain(&figures).all(|concept| self.matches(concept, product)))
         };
-        let position = circles.iter().position(fits).unwrap_or(0);
+        // "I meant 44" is about the line that comes in sizes, whichever was added last.
+        let is_option = |term: &&Term| {
+            !term.values.is_empty()
+                || term.text.parse().map_or(term.sort == Sort::Measure, |number: i64| number >= MIN_UNLISTED_SIZE)
+        };
+        let has_options = |circle: &Vec<&Product>| {
+            scope == Scope::Cart
+                && fits(circle)
+                && mention.terms.iter().filter(is_option).all(|term| axis_of(term, circle).is_some())
+        };
+        let position = circles.iter().position(has_options).or_else(|| circles.iter().position(fits)).unwrap_or(0);
         referent.is_in_view = position < in_view;
         referent.is_explicit |= is_described && circles.iter().any(fits);
         circles.into_iter().nth(position).unwrap_or_default()
@@ -184,7 +213,10 @@ impl<'a> Reader<'a> {
     /// The list that a position or superlative counts in.
     fn list(&self, mention: &Mention, wording: &Wording, scope: Scope, referent: &mut Referent) -> Vec<&'a Product> {
         let agenda = self.context.agenda;
-        let is_position = matches!(mention.pointer, Some(Pointer::Place(_) | Pointer::Last | Pointer::Middle));
+        let is_position = matches!(
+            mention.pointer,
+            Some(Pointer::Place(_) | Pointer::Last | Pointer::Middle | Pointer::Several { .. })
+        );
         let is_choosing = matches!(agenda.question(), Some(Question::Which { .. }));
         let saw_cart = self.context.beliefs.turns().last().is_some_and(|turn| turn.acts.contains(&Act::ShowCart));
         let mut lists = vec![self.products(&self.screen)];
@@ -211,6 +243,10 @@ impl<'a> Reader<'a> {
             Pointer::Place(place) => place.checked_sub(1),
             Pointer::Last => list.len().checked_sub(1),
             Pointer::Middle => (list.len() % 2 == 1).then_some(list.len() / 2),
+            Pointer::Several { count, is_from_end } => {
+                let start = if *is_from_end { list.len().saturating_sub(*count) } else { 0 };
+                return list.into_iter().skip(start).take(*count).collect();
+            }
             Pointer::Extreme(order) => return self.extreme(list, order, options),
             Pointer::Other => {
                 list.retain(|product| Some(product.id()) != self.focus.as_ref());
@@ -295,48 +331,6 @@ impl<'a> Reader<'a> {
         referent.unexplained += usize::from(!is_met);
     }
 
-    /// A whole title means that product, not one whose title goes on.
-    fn narrow_by_title(&self, pool: &mut Vec<&Product>, mention: &Mention, referent: &mut Referent) {
-        let language = self.matcher.vocabulary().language();
-        let stems = |text: &str| words(text).iter().map(|word| language.stem(word)).collect::<Vec<_>>();
-        let given: Vec<_> = mention.terms.iter().flat_map(|term| stems(&term.text)).collect();
-        if given.is_empty() || (pool.len() > MAX_CANDIDATES && given.len() < 2) {
-            return;
-        }
-        let is_whole = |product: &Product| stems(&product.listing().title).iter().all(|stem| given.contains(stem));
-        let longest =
-            pool.iter().filter(|product| is_whole(product)).map(|product| product.listing().title.len()).max();
-        let is_whole_title =
-            narrow(pool, |product| Some(product.listing().title.len()) == longest && is_whole(product));
-        let is_own_name = |concept: &Concept| {
-            concept.hits.top_level() == Some(Level::Name)
-                && pool.iter().all(|product| {
-                    let (title, kind) = (
-                        words(&product.listing().title),
-                        self.matcher.spellings(&words(&concept.words.concat()).concat()),
-                    );
-                    let is_said_in = |text: &str| words(text).iter().any(|word| kind.contains(word));
-                    !title.is_empty()
-                        && self.matches(concept, product)
-                        && !is_said_in(&product.listing().description)
-                        && !is_said_in(&product.listing().brand)
-                        && !self.is_compound_of_kind(concept, product)
-                })
-        };
-        let words =
-            self.words(mention, Role::Head).into_iter().chain(self.words(mention, Role::With)).collect::<Vec<_>>();
-        let has_own_name = pool.len() <= MAX_CANDIDATES && self.matcher.concepts(&words).iter().any(is_own_name);
-        referent.is_proper |= !pool.is_empty() && (has_own_name || (is_whole_title && given.len() > 1));
-    }
-
-    /// "Windbreaker jacket" in a title says what kind it is, as its category does.
-    fn is_compound_of_kind(&self, concept: &Concept, product: &Product) -> bool {
-        let language = self.matcher.vocabulary().language();
-        let word = language.stem(&words(&concept.words.concat()).concat());
-        let ending = word.get(word.len().saturating_sub(4)..).unwrap_or_default();
-        words(product.category().as_str()).iter().any(|kind| language.stem(kind).ends_with(ending))
-    }
-
     pub(super) fn products<'p>(&self, ids: impl IntoIterator<Item = &'p ProductId>) -> Vec<&'a Product> {
         ids.into_iter()
             .filter_map(|id| self.scene.stock.beliefs.product(id.as_str()))
@@ -346,7 +340,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Keeps those that pass, if any does.
-fn narrow(pool: &mut Vec<&Product>, test: impl Fn(&Product) -> bool) -> bool {
+pub(super) fn narrow(pool: &mut Vec<&Product>, test: impl Fn(&Product) -> bool) -> bool {
     let passing: Vec<_> = pool.iter().copied().filter(|product| test(product)).collect();
     let any = !passing.is_empty();
     if any {

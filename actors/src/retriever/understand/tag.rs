@@ -4,16 +4,18 @@ use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::id::{ProductId, Sku};
 use faden_bdi::need::{Budget, COLOR, SIZE};
 
+use super::spell::respell;
 use crate::language::cue::{Cue, Cues};
 use crate::language::lexicon::Meaning;
-use crate::language::token::{Shape, Token, tokenize};
+use crate::language::token::{Shape, Token};
 use crate::retriever::find::Field;
 use crate::retriever::find::concept::Matcher;
+use crate::retriever::find::hits::Level;
 
 const MAX_TOKENS: usize = 160;
 const MAX_VALUE_WORDS: usize = 4;
-const MIN_CORRECTED_LETTERS: usize = 6;
-const MAX_CORRECTIONS: usize = 4;
+/// In "Model 2 pieces", so small a number counts the pieces.
+const MAX_TRAILING_COUNT: u32 = 12;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Sort {
@@ -44,12 +46,22 @@ pub(super) struct Tag<'a> {
     pub meaning: Option<&'a Meaning>,
     /// The axes and values that it can stand for.
     pub values: Vec<(String, String)>,
+    /// Neither the language nor the catalogue knows it.
+    pub is_strange: bool,
 }
 
 impl Tag<'_> {
     pub(super) fn new(sort: Sort, text: impl Into<String>) -> Self {
         let text = text.into();
-        Self { sort, folded: text.clone(), text, cues: Cues::default(), meaning: None, values: Vec::new() }
+        Self {
+            sort,
+            folded: text.clone(),
+            text,
+            cues: Cues::default(),
+            meaning: None,
+            values: Vec::new(),
+            is_strange: false,
+        }
     }
 
     pub(super) fn has(&self, cue: Cue) -> bool {
@@ -66,20 +78,31 @@ struct Tagger<'a, 't> {
     matcher: Matcher<'a>,
     beliefs: &'t ShopBeliefs,
     tags: Vec<Tag<'a>>,
-    corrections: usize,
+    /// The word before this token, while the two may be part of a title.
+    titled: Option<String>,
 }
 
-/// The tags, and whether they cover the whole text.
-pub(super) fn tag<'a>(text: &str, matcher: Matcher<'a>, beliefs: &ShopBeliefs) -> (Vec<Tag<'a>>, bool) {
-    let tokens = tokenize(text);
-    let mut tagger = Tagger { text, matcher, beliefs, tags: Vec::new(), corrections: 0 };
+/// The tags, and whether they cover all of the text's tokens.
+pub(super) fn tag<'a>(
+    text: &str,
+    tokens: &[Token],
+    matcher: Matcher<'a>,
+    beliefs: &ShopBeliefs,
+) -> (Vec<Tag<'a>>, bool) {
+    let plain = respell(&tokens[..tokens.len().min(MAX_TOKENS)], matcher);
+    let mut tagger = Tagger { text, matcher, beliefs, tags: Vec::new(), titled: None };
     let mut at = 0;
-    while at < tokens.len().min(MAX_TOKENS) {
-        let (length, tag) = tagger.next(&tokens[at..]);
-        tagger.tags.extend(tag);
+    while at < plain.len() {
+        if let Some(link) = tagger.title_link(&plain[at..]) {
+            (tagger.titled, at) = (Some(link), at + 1);
+            continue;
+        }
+        let (length, tag) = tagger.next(&plain[at..]);
         at += length;
+        tagger.titled = tag.as_ref().filter(|tag| tag.sort == Sort::Word).map(|_| plain[at - 1].text.clone());
+        tagger.tags.extend(tag);
     }
-    (tagger.tags, at >= tokens.len())
+    (tagger.tags, tokens.len() <= MAX_TOKENS)
 }
 
 /// What a SKU, product number or GTIN stands for.
@@ -89,7 +112,7 @@ pub(crate) fn code_in(text: &str, beliefs: &ShopBeliefs) -> Option<(ProductId, O
 }
 
 impl<'a> Tagger<'a, '_> {
-    fn next(&mut self, tokens: &[Token]) -> (usize, Option<Tag<'a>>) {
+    fn next(&self, tokens: &[Token]) -> (usize, Option<Tag<'a>>) {
         let token = &tokens[0];
         let sort = match token.shape {
             Shape::Stop if token.text == "." && self.follows(Cue::Abbreviation) => return (1, None),
@@ -103,7 +126,7 @@ impl<'a> Tagger<'a, '_> {
             Shape::Stop => Sort::Stop,
             Shape::QuestionMark => Sort::QuestionMark,
             _ => {
-                let found = self.code(tokens).or_else(|| self.figure(tokens));
+                let found = self.code(tokens).or_else(|| self.dimensions(tokens)).or_else(|| self.figure(tokens));
                 let (length, tag) = found.unwrap_or_else(|| self.phrase(tokens));
                 return (length, Some(tag));
             }
@@ -133,6 +156,21 @@ impl<'a> Tagger<'a, '_> {
         Some((length.max(1), Tag::new(Sort::Code(product, sku), chunk)))
     }
 
+    /// "160 by 210" and "160/210", where a variant comes in 160x210.
+    fn dimensions(&self, tokens: &[Token]) -> Option<(usize, Tag<'a>)> {
+        let is_times = |token| self.meaning(Some(token)).is_some_and(|meaning| meaning.cues.has(Cue::Times));
+        let (length, figure) = match tokens {
+            [one, ..] if one.shape == Shape::Figure => (1, one.text.replace('/', "x")),
+            [a, times, b, ..] if a.is_numeric() && is_times(times) => (3, format!("{}x{}", a.text, b.text)),
+            _ => return None,
+        };
+        let is_offered = |figure: &String| self.matcher.vocabulary().options(&[figure]).next().is_some();
+        let turned = figure.split_once('x').map(|(a, b)| format!("{b}x{a}"))?;
+        let figure = [figure, turned].into_iter().find(is_offered)?;
+        let has_unit = self.meaning(tokens.get(length)).is_some_and(|meaning| meaning.unit.is_some());
+        Some((length + usize::from(has_unit), Tag::new(Sort::Measure, figure)))
+    }
+
     fn figure(&self, tokens: &[Token]) -> Option<(usize, Tag<'a>)> {
         let (token, next) = (&tokens[0], tokens.get(1));
         let spelt = self.meaning(Some(token)).filter(|meaning| !meaning.cues.has(Cue::Indefinite));
@@ -141,7 +179,7 @@ impl<'a> Tagger<'a, '_> {
         let touches = next.is_some_and(|next| next.span.start == token.span.end);
         let has = |cue| after.is_some_and(|meaning| meaning.cues.has(cue));
         if let Some(unit) = after.and_then(|meaning| meaning.unit.as_ref())
-            && (token.is_numeric() || after.is_some_and(|meaning| meaning.size.is_none()))
+            && (token.is_numeric() || next.is_some_and(|next| next.text.len() > 1))
         {
             return Some((2, Tag::new(Sort::Measure, format!("{digits}{unit}"))));
         }
@@ -158,7 +196,8 @@ impl<'a> Tagger<'a, '_> {
             let size = format!("{digits}XL");
             return Some((2, Tag { values: vec![(SIZE.to_owned(), size.clone())], ..Tag::new(Sort::Word, size) }));
         }
-        if self.continues_title(token) && !has(Cue::Currency) && !has(Cue::Piece) {
+        let is_count = has(Cue::Piece) && digits.parse().is_ok_and(|count: u32| count <= MAX_TRAILING_COUNT);
+        if self.continues_title(token) && !has(Cue::Currency) && !is_count {
             return Some((1, Tag::new(Sort::Word, digits)));
         }
         let sort = if token.shape == Shape::Figure { Sort::Measure } else { Sort::Number { is_spelt: false } };
@@ -171,8 +210,21 @@ impl<'a> Tagger<'a, '_> {
     }
 
     fn continues_title(&self, token: &Token) -> bool {
-        let before = self.tags.last().filter(|tag| tag.sort == Sort::Word);
-        before.is_some_and(|tag| self.matcher.vocabulary().is_title_pair(&tag.folded, &token.text))
+        self.titled.as_ref().is_some_and(|before| self.matcher.vocabulary().is_title_pair(before, &token.text))
+    }
+
+    /// A small word inside a title, as the title has it: the "and" of "Salt & Pepper".
+    fn title_link(&self, tokens: &[Token]) -> Option<String> {
+        let ([token, next, ..], Some(before)) = (tokens, &self.titled) else { return None };
+        let vocabulary = self.matcher.vocabulary();
+        let is_and = self.meaning(Some(token)).is_some_and(|meaning| meaning.cues.has(Cue::And));
+        let spellings: &[&str] = match is_and {
+            true => &[&token.text, "&", "+"],
+            false if vocabulary.language().stop_words.contains(&token.text) => &[&token.text],
+            false => &[],
+        };
+        let links = |link: &&&str| vocabulary.is_title_pair(before, link) && vocabulary.is_title_pair(link, &next.text);
+        spellings.iter().find(links).map(|link| (*link).to_owned())
     }
 
     /// A word of a product's name is no cue, whatever else it can mean.
@@ -183,7 +235,7 @@ impl<'a> Tagger<'a, '_> {
         !language.stop_words.contains(&token.text) && (starts_title || self.continues_title(token))
     }
 
-    fn phrase(&mut self, tokens: &[Token]) -> (usize, Tag<'a>) {
+    fn phrase(&self, tokens: &[Token]) -> (usize, Tag<'a>) {
         let known = self.matcher.language.lexicon.phrase(tokens);
         if known.is_none_or(|(length, _)| length == 1) && self.is_in_title(tokens) {
             return (1, self.word(&tokens[..1]));
@@ -195,16 +247,22 @@ impl<'a> Tagger<'a, '_> {
         if let Some((length, values)) = value {
             return (length, Tag { values, ..self.word(&tokens[..length]) });
         }
-        match known.or_else(|| self.corrected(&tokens[0]).map(|meaning| (1, meaning))) {
-            Some((length, meaning)) => (length, self.known(&tokens[..length], meaning)),
-            None => (1, self.word(&tokens[..1])),
+        match known {
+            Some((length, meaning)) => (length, self.known(&tokens[..length], meaning, tokens.get(length))),
+            None => {
+                let concepts = self.matcher.concepts(std::slice::from_ref(&tokens[0].text));
+                let is_strange =
+                    concepts.iter().all(|it| it.hits.top_level() <= Some(Level::Hint) && it.denied.is_empty());
+                (1, Tag { is_strange, ..self.word(&tokens[..1]) })
+            }
         }
     }
 
     fn word(&self, tokens: &[Token]) -> Tag<'a> {
         let written = &self.text[tokens[0].span.start..tokens[tokens.len() - 1].span.end];
         let folded = tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
-        Tag { folded, ..Tag::new(Sort::Word, written) }
+        let written = if tokens.iter().any(|token| token.is_respelt) { &folded } else { written };
+        Tag { folded: folded.clone(), ..Tag::new(Sort::Word, written) }
     }
 
     fn values(&self, tokens: &[Token]) -> Vec<(String, String)> {
@@ -215,9 +273,11 @@ impl<'a> Tagger<'a, '_> {
         found.take(8).map(|(axis, value)| (axis.to_owned(), value.to_owned())).collect()
     }
 
-    fn known(&self, tokens: &[Token], meaning: &'a Meaning) -> Tag<'a> {
+    fn known(&self, tokens: &[Token], meaning: &'a Meaning, next: Option<&Token>) -> Tag<'a> {
         let mut tag = Tag { cues: meaning.cues, meaning: Some(meaning), ..self.word(tokens) };
-        if meaning.size.is_some() || tag.has(Cue::Shade) {
+        if let Some(amount) = meaning.size.as_ref().filter(|size| size.starts_with(|c: char| c.is_ascii_digit())) {
+            tag = Tag::new(Sort::Measure, amount);
+        } else if meaning.size.is_some() || tag.has(Cue::Shade) {
             tag.values = self.values(tokens);
             let translated = self.matcher.translations(&[&tag.folded]).first().map(|phrase| phrase.join(" "));
             tag.values.push(match &meaning.size {
@@ -228,9 +288,9 @@ impl<'a> Tagger<'a, '_> {
             tag.sort = Sort::Ordinal(place);
         } else if let Some(number) = meaning.number {
             (tag.sort, tag.text) = (Sort::Number { is_spelt: true }, number.to_string());
-        } else if self.is_merchandise(&tag, meaning) {
-            (tag.cues, tag.meaning) = (Cues::default(), None);
-        } else if meaning.unit.is_none() || tag.cues != Cues::default() {
+        } else if self.is_merchandise(&tag, meaning, next) {
+            (tag.cues, tag.meaning) = (tag.cues.among(&[Cue::Piece]), None);
+        } else if !is_describing(meaning) {
             tag.sort = Sort::Function;
         }
         tag
@@ -249,34 +309,34 @@ impl<'a> Tagger<'a, '_> {
         lower.get(..lower.len().saturating_sub(cut)).unwrap_or(&lower).to_owned()
     }
 
-    /// A shop may sell baskets, sets or cards: there, such a noun is the goods unless it reads "into the basket".
-    fn is_merchandise(&self, tag: &Tag, meaning: &Meaning) -> bool {
-        let is_noun = meaning.service.is_some() || tag.cues.any(&[Cue::Cart, Cue::Generic, Cue::Piece, Cue::Set]);
+    /// A shop may sell baskets or bottles. There, such a noun is the goods, but not in "into the basket" or
+    /// "two bottles of oil".
+    fn is_merchandise(&self, tag: &Tag, meaning: &Meaning, next: Option<&Token>) -> bool {
+        let is_noun = meaning.service.is_some() || tag.cues.any(&[Cue::Cart, Cue::Generic, Cue::Piece]);
         let is_goal = self.tags.iter().rev().take(2).any(|before| before.cues.any(&[Cue::In, Cue::To, Cue::From]));
         let counts = self.tags.last().is_some_and(|before| matches!(before.sort, Sort::Number { .. }));
-        if !is_noun || is_goal || (counts && tag.has(Cue::Piece)) || tag.folded.contains(' ') {
+        let leads_on = next.is_some_and(|next| {
+            next.is_text() && self.meaning(Some(next)).is_none_or(|it| it.cues.any(&[Cue::Pronoun, Cue::Definite]))
+        });
+        if !is_noun
+            || tag.folded.contains(' ')
+            || (is_goal && tag.has(Cue::Cart))
+            || (tag.has(Cue::Piece) && ((counts && leads_on) || tag.folded.len() < 3))
+        {
             return false;
         }
-        let translated = self.matcher.translations(&[&tag.folded]).iter().flatten();
-        [&tag.folded]
-            .into_iter()
-            .chain(translated)
-            .any(|word| self.matcher.vocabulary().has(word, &[Field::Category, Field::MixedCategory]))
+        let concepts = self.matcher.concepts(std::slice::from_ref(&tag.folded));
+        let is_packaging = counts || self.tags.last().is_some_and(|before| before.sort != Sort::Function);
+        let least = if tag.has(Cue::Piece) && !is_packaging && !leads_on { Level::Name } else { Level::Kind };
+        let is_kind = concepts.iter().any(|it| it.edits == 0 && !it.is_loose && it.hits.top_level() >= Some(least));
+        // A "dog basket" does not make every basket the goods.
+        let is_literal = || self.matcher.vocabulary().has(&tag.folded, &[Field::Category, Field::MixedCategory]);
+        is_kind && (tag.has(Cue::Piece) || is_literal())
     }
+}
 
-    /// The cue word that an unknown word misspells. A guessed verb never changes a cart.
-    fn corrected(&mut self, token: &Token) -> Option<&'a Meaning> {
-        let (word, lexicon) = (&token.text, &self.matcher.language.lexicon);
-        let is_known =
-            || self.matcher.vocabulary().has(word, &Field::ALL) || !self.matcher.translations(&[word]).is_empty();
-        if word.len() < MIN_CORRECTED_LETTERS || self.corrections == MAX_CORRECTIONS || is_known() {
-            return None;
-        }
-        self.corrections += 1;
-        let meaning = lexicon.word(lexicon.near(word)?)?;
-        let is_risky = meaning.cues.any(&[Cue::Take, Cue::Put, Cue::Clear, Cue::GiveUp, Cue::Forget, Cue::Yes]);
-        let is_product =
-            || self.matcher.concepts(std::slice::from_ref(word)).iter().any(|concept| !concept.hits.is_empty());
-        (!is_risky && !is_product()).then_some(meaning)
-    }
+/// A unit on its own, or a word such as "big", which a product's text may hold too.
+fn is_describing(meaning: &Meaning) -> bool {
+    let sizing = meaning.cues.among(&[Cue::Larger, Cue::Smaller]);
+    meaning.cues == sizing && meaning.order.is_none() && (meaning.unit.is_some() || sizing != Cues::default())
 }

@@ -5,7 +5,7 @@ use faden_bdi::need::{Need, SIZE};
 use super::budget::mark_budgets;
 use super::tag::{Sort, tag};
 use crate::language::cue::Cue;
-use crate::language::token::words;
+use crate::language::token::{tokenize, words};
 use crate::retriever::find::concept::Matcher;
 use crate::retriever::find::{Field, Scene};
 
@@ -13,7 +13,7 @@ const MAX_WORDS: usize = 24;
 
 pub(crate) fn search_terms(text: &str, scene: &Scene, matcher: &Matcher) -> Need {
     let (vocabulary, mut need) = (matcher.vocabulary(), Need::default());
-    let (mut tags, _) = tag(text, *matcher, scene.stock.beliefs);
+    let (mut tags, _) = tag(text, &tokenize(text), *matcher, scene.stock.beliefs);
     mark_budgets(&mut tags, scene.policy.chat.around_percent, vocabulary);
     let languages = [vocabulary.language(), scene.language];
     let mut is_excluding = false;

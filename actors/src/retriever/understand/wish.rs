@@ -22,8 +22,8 @@ const MAX_UNKNOWN_WORDS: usize = 3;
 pub(super) struct Wish {
     pub need: Need,
     /// How directly its best word names a product.
-    level: Option<Level>,
-    unknown: Vec<String>,
+    pub level: Option<Level>,
+    pub unknown: Vec<String>,
 }
 
 impl Wish {
@@ -37,7 +37,10 @@ impl Reader<'_> {
         let lower = |words: Vec<String>| words.iter().map(|word| word.to_lowercase()).collect::<Vec<_>>();
         let (mut heads, mut with) = (self.words(mention, Role::Head), self.words(mention, Role::With));
         let is_refining = self.context.agenda.active().is_some() || !self.pool.is_empty();
-        if heads.is_empty() && self.is_new_kind(&with, clause, is_refining) {
+        let is_headless = self.matcher.concepts(&heads).iter().all(|concept| concept.hits.is_empty());
+        // In "a pair of socks" and "advice on socks", the first noun is not the thing. In "a leash for dogs" it is.
+        let is_led_up_to = is_headless && !mention.terms.iter().any(|term| term.is_purpose) && self.names_kind(&with);
+        if (heads.is_empty() || is_led_up_to) && self.is_new_kind(&with, clause, is_refining) {
             heads = std::mem::take(&mut with);
         }
         with.extend(heads.extract_if(.., |word| self.is_brand(word)).collect::<Vec<_>>());
@@ -66,7 +69,13 @@ impl Reader<'_> {
         }
         let pool = if self.pool.is_empty() && need.words.is_empty() { self.in_view() } else { self.pool.clone() };
         let bound = self.bind(mention, &pool);
-        need.with = lower(heads).into_iter().chain(lower(with)).chain(bound.with).collect();
+        let is_sole = need.words.is_empty() && mention.terms.len() == 1 && mention.budget.is_open();
+        let sought = (!need.words.is_empty()).then_some(&selection);
+        let mut describing = self.matcher.concepts(&heads);
+        describing.extend(self.matcher.concepts(&with));
+        describing.retain(|concept| is_sole || is_constraint(concept, mention, sought));
+        need.with = lower(describing.into_iter().flat_map(|concept| concept.words).collect());
+        need.with.extend(bound.with);
         need.without.extend(bound.without);
         (need.options, need.without_options) = (bound.options, bound.without_options);
         // "43 trail shoes" counts no shoes.
@@ -86,7 +95,12 @@ impl Reader<'_> {
         let level = self.matcher.concepts(with).iter().filter_map(|concept| concept.hits.top_level()).max();
         let is_sought =
             clause.any(&[Cue::Seek, Cue::Want, Cue::Back, Cue::Forget, Cue::Ask, Cue::Change]) && !clause.has_pronoun;
-        self.pool.is_empty() && level.is_some() && (!is_refining || (is_sought && level >= Some(Level::CategoryPart)))
+        let is_waiting = || {
+            let kinds = Selection::of(self.matcher.concepts(with)).kinds(&self.matcher);
+            self.context.agenda.open().any(|it| !it.is_active() && !it.plan.need.kinds.is_disjoint(&kinds))
+        };
+        let is_meant = level >= Some(Level::CategoryPart) && (is_sought || (clause.has(Cue::More) && is_waiting()));
+        self.pool.is_empty() && level.is_some() && (!is_refining || is_meant)
     }
 
     /// "Cast iron, please" narrows the pans on the screen, though other titles have the word too.
@@ -104,6 +118,10 @@ impl Reader<'_> {
             && is_within
     }
 
+    fn names_kind(&self, words: &[String]) -> bool {
+        self.matcher.concepts(words).iter().any(|concept| concept.hits.top_level() == Some(Level::Kind))
+    }
+
     fn is_brand(&self, word: &str) -> bool {
         let (word, vocabulary) = (words(word).concat(), self.matcher.vocabulary());
         vocabulary.has(&word, &[Field::Brand]) && !vocabulary.has(&word, &[Field::Category, Field::MixedCategory])
@@ -111,6 +129,9 @@ impl Reader<'_> {
 
     pub(super) fn seek(&mut self, clause: &Clause) -> Vec<Act> {
         let is_sought = clause.any(&[Cue::Seek, Cue::Want, Cue::Take, Cue::Put, Cue::Stock]);
+        if self.is_preamble && !clause.excludes() {
+            return self.preamble(clause);
+        }
         let (mut acts, mut wishes) = (Vec::new(), Vec::<Wish>::new());
         for mention in &clause.mentions {
             let pool = self.pool.clone();
@@ -152,6 +173,26 @@ impl Reader<'_> {
         acts
     }
 
+    /// Its sizes and budget hold for the wish that follows, and its words order the matches.
+    fn preamble(&mut self, clause: &Clause) -> Vec<Act> {
+        let mut early = Need::default();
+        for mention in clause.mentions.iter().filter(|mention| !mention.is_replaced) {
+            let wish = self.wish(mention, clause);
+            let is_chatty =
+                clause.has(Cue::Speaker) || clause.any(&[Cue::Auxiliary, Cue::Past]) || !wish.unknown.is_empty();
+            self.pool.clear();
+            let mut need = Need { kinds: Default::default(), ..wish.need };
+            let words = std::mem::take(&mut need.words);
+            if is_chatty {
+                need.likes = words.into_iter().chain(std::mem::take(&mut need.with)).collect();
+            } else {
+                need.with.extend(words.iter().map(|word| word.to_lowercase()));
+            }
+            early = merged(early, &need);
+        }
+        vec![if early == Need::default() { Act::Wait } else { Act::Seek { need: early, manner: Manner::Plain } }]
+    }
+
     fn is_about_shopping(&self, wish: &Wish, clause: &Clause, is_sought: bool) -> bool {
         let need = &wish.need;
         let is_known = |word: &String| {
@@ -168,14 +209,19 @@ impl Reader<'_> {
                 .filter(|word| !is_known(word) && !wish.unknown.iter().any(|unknown| unknown.to_lowercase() == **word))
                 .count();
         if !need.kinds.is_empty() {
+            let has_nothing_to_lose = self.context.agenda.active().is_none() && wish.level >= Some(Level::Name);
             return is_sought
+                || has_nothing_to_lose
                 || strange
                     <= usize::from(wish.level >= Some(Level::CategoryPart))
                         + usize::from(wish.constrains() && !clause.is_question);
         }
         let is_idle_question = clause.has(Cue::Ask) && !clause.has(Cue::Seek);
         let has_figures = !need.options.is_empty() || !need.budget.is_open();
-        let is_plain = strange == 0 || (has_figures && need.words.is_empty() && strange <= 1);
+        let tolerated = if clause.any(&[Cue::Currency, Cue::Size]) { MAX_UNKNOWN_WORDS } else { 1 };
+        // One word on its own is a search, whether the shop knows it or not.
+        let is_keyword = self.is_only_clause && clause.words.len() == 1 && need.words.len() == 1;
+        let is_plain = strange == 0 || is_keyword || (has_figures && need.words.is_empty() && strange <= tolerated);
         (wish.constrains() || !need.words.is_empty())
             && (is_plain || (is_sought && !is_idle_question && strange <= MAX_UNKNOWN_WORDS))
     }
@@ -204,8 +250,8 @@ impl Reader<'_> {
             .active()
             .into_iter()
             .flat_map(|active| active.plan.need.with.iter().chain(&active.plan.need.without));
-        let is_meant =
-            |word: &&String| clause.words.iter().any(|said| language.stem(said) == language.key(&words(word)));
+        let is_said = |word: &str| clause.words.iter().any(|said| language.stem(said) == language.key(&words(word)));
+        let is_meant = |word: &&String| is_said(word) || (clause.has(Cue::Brand) && self.is_brand(word));
         waived.extend(stated.filter(is_meant).cloned().map(Waiver::Word));
         if waived.is_empty() {
             return vec![Act::Wait];
@@ -239,45 +285,6 @@ impl Reader<'_> {
         [Act::Resume { need }].into_iter().chain(seek).collect()
     }
 
-    /// "Forget the lamp" or "I don't need boots any more": about a cart line, a listed product or a whole purchase.
-    pub(super) fn withdraw(&mut self, mention: &Mention, clause: &Clause) -> Vec<Act> {
-        let mut mention = mention.clone();
-        mention.terms.iter_mut().filter(|term| term.role == Role::Without).for_each(|term| term.role = Role::Head);
-        let (carted, listed) = (self.refer(&mention, clause, Scope::Cart), self.refer(&mention, clause, Scope::View));
-        let is_carted =
-            !carted.item.candidates.is_empty() && carted.item.candidates.iter().all(|product| self.is_in_cart(product));
-        let pool = std::mem::take(&mut self.pool);
-        let wish = self.wish(&mention, clause);
-        self.pool = pool;
-        let is_sought = self.context.agenda.open().any(|intention| {
-            intention.plan.need.kinds.is_subset(&wish.need.kinds)
-                || (wish.level == Some(Level::Kind)
-                    && intention.plan.need.shares_kind_with(&wish.need)
-                    && wish.need.kinds.len() == 1
-                    && clause.has(Cue::Forget))
-        });
-        let is_kind = is_sought
-            && mention.pointer.is_none()
-            && !listed.is_proper
-            && wish.level >= Some(Level::TitlePart)
-            && wish.unknown.is_empty()
-            && wish.need.with.is_empty();
-        let mut acts = Vec::new();
-        if is_carted
-            && (carted.is_explicit
-                || (carted.unexplained == 0 && carted.item.options.is_empty() && mention.terms.is_empty()))
-        {
-            acts.push(Act::Remove { item: carted.firm_item(true) });
-        } else if !is_kind
-            && listed.item.only().is_some()
-            && (listed.is_proper || mention.pointer.is_some() || mention.terms.is_empty())
-        {
-            acts.push(Act::Dislike { item: listed.item });
-        }
-        acts.extend(is_kind.then_some(Act::Drop { need: wish.need }));
-        acts
-    }
-
     pub(super) fn cheaper(&mut self, clause: &Clause) -> Vec<Act> {
         let mut than = None;
         let mut acts = Vec::new();
@@ -308,6 +315,18 @@ impl Reader<'_> {
         than = than.or_else(|| self.focus.clone().filter(|product| !is_listed(product) && !self.is_in_cart(product)));
         acts.push(if clause.has(Cue::Cheaper) { Act::Cheaper { than } } else { Act::Dearer });
         acts
+    }
+}
+
+/// A chatty message has many words that ask for nothing: one that no product has counts only as an adjective or
+/// after "with", and what a thing is for counts only where the shop has such a thing.
+fn is_constraint(concept: &Concept, mention: &Mention, sought: Option<&Selection>) -> bool {
+    let Some(term) = mention.terms.iter().find(|term| concept.words.contains(&term.text)) else { return true };
+    let is_met = |selection: &Selection| concept.hits.0.iter().any(|hit| selection.hits.get(hit.document).is_some());
+    match term.role {
+        _ if term.is_purpose => sought.map_or(!concept.hits.is_empty(), is_met),
+        Role::Head => term.is_attribute || !concept.denied.is_empty() || concept.hits.top_level() > Some(Level::Hint),
+        _ => true,
     }
 }
 

@@ -188,6 +188,12 @@ impl<'a> Deliberation<'a> {
         if changes.is_empty() {
             return self.say(Say::NothingToUndo);
         }
+        for change in changes.iter().filter(|change| change.to > change.from) {
+            let units = self.step.shelf.variant(&change.sku).and_then(|(_, variant)| variant.units);
+            if let Some(units) = units.filter(|units| *units < change.to) {
+                return self.say(Say::OnlyLeft { product: change.product.clone(), sku: change.sku.clone(), units });
+            }
+        }
         self.write(changes, None, true);
     }
 

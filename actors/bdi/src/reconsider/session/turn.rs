@@ -136,7 +136,7 @@ impl<'a> Deliberation<'a> {
         self.repeat_question();
         let is_leaving = self.has_said(|say| matches!(say, Say::Checkout | Say::Farewell | Say::HandOver));
         if self.agenda.question.is_none() && !is_leaving {
-            desires.0.iter().any(|ranked| self.follow_up(ranked.desire));
+            desires.0.iter().any(|ranked| self.follow_up(ranked.desire, desires));
         }
         if self.command.is_some() {
             return;
@@ -150,8 +150,12 @@ impl<'a> Deliberation<'a> {
     }
 
     /// Whether this desire had something to add to the reply.
-    fn follow_up(&mut self, desire: Desire) -> bool {
+    fn follow_up(&mut self, desire: Desire, desires: &Ranking) -> bool {
         match desire {
+            Desire::ReduceBounce if self.has_said(|say| matches!(say, Say::List { .. })) => false,
+            Desire::ReduceBounce if self.agenda.active().is_some() && !desires.prefers(desire, Desire::Convert) => {
+                false
+            }
             Desire::ReduceBounce => {
                 self.say(Say::OfferHelp);
                 true

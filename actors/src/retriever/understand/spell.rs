@@ -1,0 +1,58 @@
+//! Chooses a message's language, and puts its dialect, slips and spelt-out numbers into that language's plain words.
+
+use crate::language::Language;
+use crate::language::token::{Shape, Token};
+use crate::retriever::find::concept::Matcher;
+use crate::retriever::find::hits::Level;
+use crate::retriever::find::{Field, Vocabulary};
+
+const MAX_CORRECTIONS: usize = 6;
+/// A message is read in another language than the session's if it has this many words that only that one knows.
+const MIN_FOREIGN_WORDS: usize = 2;
+const NAMING: [Field; 4] = [Field::Title, Field::Brand, Field::Category, Field::MixedCategory];
+
+pub(super) fn language_of<'a>(tokens: &[Token], usual: &'a Language, vocabulary: &'a Vocabulary) -> &'a Language {
+    let only_in = |one: &Language, other: &Language| {
+        let words = tokens.iter().map(|token| token.text.as_str());
+        let own = words.filter(|word| one.lexicon.knows(word) && !other.lexicon.knows(word));
+        own.filter(|word| !vocabulary.has(word, &NAMING)).count()
+    };
+    let mut others = vocabulary.languages().all().iter().filter(|other| other.code() != usual.code());
+    others.find(|other| only_in(other, usual) >= MIN_FOREIGN_WORDS + 2 * only_in(usual, other)).unwrap_or(usual)
+}
+
+pub(super) fn respell(tokens: &[Token], matcher: Matcher) -> Vec<Token> {
+    let (lexicon, vocabulary) = (&matcher.language.lexicon, matcher.vocabulary());
+    let (mut plain, mut at, mut corrections) = (Vec::new(), 0, 0);
+    while let Some(token) = tokens.get(at) {
+        let put = |text: &str, shape| Token { text: text.to_owned(), shape, is_respelt: true, ..token.clone() };
+        let word = token.text.as_str();
+        let is_unknown =
+            || !lexicon.knows(word) && !vocabulary.has(word, &Field::ALL) && matcher.translations(&[word]).is_empty();
+        at += 1;
+        if token.shape != Shape::Word {
+            plain.push(token.clone());
+        } else if let Some((length, number)) = lexicon.number(&tokens[at - 1..]) {
+            at += length - 1;
+            let span = token.span.start..tokens[at - 1].span.end;
+            plain.push(Token { span, ..put(&number.to_string(), Shape::Number) });
+        } else if let Some(words) = lexicon.spelling(word).filter(|_| !vocabulary.has(word, &NAMING)) {
+            plain.extend(words.iter().map(|word| put(word, Shape::Word)));
+        } else if corrections < MAX_CORRECTIONS && is_unknown() {
+            corrections += 1;
+            plain.push(corrected(word, matcher).map_or_else(|| token.clone(), |word| put(word, Shape::Word)));
+        } else {
+            plain.push(token.clone());
+        }
+    }
+    plain
+}
+
+/// A word that can be a misspelt product is left to the search.
+fn corrected<'a>(word: &str, matcher: Matcher<'a>) -> Option<&'a str> {
+    let language = matcher.language;
+    let glossed = language.glossed.get(matcher.vocabulary().language().code());
+    let meant = language.lexicon.near(word).or_else(|| glossed?.near(word, |_| true))?;
+    let concepts = matcher.concepts(&[word.to_owned()]);
+    concepts.iter().all(|concept| concept.hits.top_level() <= Some(Level::Hint)).then_some(meant)
+}

@@ -1,0 +1,88 @@
+//! Whether a phrase calls a product by its own name, or only by what it is.
+
+use faden_bdi::belief::product::Product;
+
+use super::Reader;
+use super::mention::{Mention, Role, Term};
+use super::refer::{MAX_CANDIDATES, Referent, narrow};
+use crate::language::token::words;
+use crate::retriever::find::concept::Concept;
+use crate::retriever::find::hits::Level;
+
+/// So many letters at a word's end tell its kind, as "form" does in "Springform" and "Backform".
+const KIND_LETTERS: usize = 4;
+
+impl Reader<'_> {
+    /// A whole title means that product, not one whose title goes on or that matches through a synonym.
+    pub(super) fn narrow_by_title(&self, pool: &mut Vec<&Product>, mention: &Mention, referent: &mut Referent) {
+        let mut given: Vec<_> = mention.terms.iter().flat_map(|term| self.stems(&term.text)).collect();
+        let pairs = mention.terms.windows(2).filter(|pair| pair.iter().all(Term::is_plain_word));
+        given.extend(pairs.flat_map(|pair| self.stems(&format!("{}{}", pair[0].text, pair[1].text))));
+        if given.is_empty() || (pool.len() > MAX_CANDIDATES && given.len() < 2) {
+            return;
+        }
+        let is_said = |stem: &String| {
+            given.iter().any(|said| said == stem || (said.len() > 5 && strsim::osa_distance(said, stem) == 1))
+        };
+        let is_whole = |product: &Product| self.stems(&product.listing().title).iter().all(is_said);
+        let longest =
+            pool.iter().filter(|product| is_whole(product)).map(|product| product.listing().title.len()).max();
+        let is_whole_title =
+            narrow(pool, |product| Some(product.listing().title.len()) == longest && is_whole(product));
+        for stem in given.iter().filter(|_| pool.len() <= MAX_CANDIDATES).collect::<Vec<_>>() {
+            if pool.len() > 1 && pool.iter().any(|product| self.stems(&product.listing().title).contains(stem)) {
+                narrow(pool, |product| self.holds_stem(product, stem));
+            }
+        }
+        let words = [self.words(mention, Role::Head), self.words(mention, Role::With)].concat();
+        let is_own = |concept: &Concept| pool.iter().all(|product| self.is_own_name(concept, product));
+        let has_own_name = pool.len() <= MAX_CANDIDATES && self.matcher.concepts(&words).iter().any(is_own);
+        referent.is_proper |= !pool.is_empty() && (has_own_name || (is_whole_title && given.len() > 1));
+        referent.is_titled = referent.is_proper
+            && (is_whole_title || given.len() > 1)
+            && words.iter().any(|word| self.is_coined(word, pool));
+    }
+
+    fn stems(&self, text: &str) -> Vec<String> {
+        let language = self.matcher.vocabulary().language();
+        let words = words(text).into_iter().filter(|word| word.starts_with(char::is_alphanumeric));
+        words.filter(|word| !language.stop_words.contains(word)).map(|word| language.stem(&word)).collect()
+    }
+
+    fn holds_stem(&self, product: &Product, stem: &str) -> bool {
+        let listing = product.listing();
+        let texts = [&listing.title, listing.category.as_str(), &listing.description];
+        texts.into_iter().flat_map(|text| self.stems(text)).any(|word| word.contains(stem))
+    }
+
+    fn is_own_name(&self, concept: &Concept, product: &Product) -> bool {
+        if concept.hits.top_level() != Some(Level::Name) || !self.matches(concept, product) {
+            return false;
+        }
+        let (word, listing) = (words(&concept.words.concat()).concat(), product.listing());
+        let spellings = self.matcher.spellings(&word);
+        let is_said_in = |text: &str| words(text).iter().any(|word| spellings.contains(word));
+        // Descriptions like to start with the name, and then it is none the less a name.
+        let is_described = is_said_in(&listing.description) && !self.is_coined(&word, &[product]);
+        let stem = self.matcher.vocabulary().language().stem(&word);
+        let ending = stem.get(stem.len().saturating_sub(KIND_LETTERS)..).unwrap_or_default();
+        let is_kind = self.stems(product.category().as_str()).iter().any(|kind| kind.ends_with(ending));
+        let is_title = self.stems(&listing.title) == [stem];
+        !is_described && !is_said_in(&listing.brand) && (!is_kind || (is_title && !is_said_in(&listing.description)))
+    }
+
+    /// Whether a word of these products' titles is the shop's invention: no everyday word, and none that ends in one.
+    fn is_coined(&self, word: &str, pool: &[&Product]) -> bool {
+        let (language, word) = (self.matcher.vocabulary().language(), words(word).concat());
+        let tails = (0..=word.len().saturating_sub(KIND_LETTERS)).filter_map(|start| word.get(start..));
+        let is_everyday = tails.into_iter().any(|tail| language.is_common(tail));
+        let concepts = self.matcher.concepts(std::slice::from_ref(&word));
+        let is_rare =
+            concepts.iter().all(|it| it.hits.top_level() == Some(Level::Name) && it.hits.0.len() <= pool.len() + 2);
+        let is_told = |product: &&Product| {
+            let description = words(&product.listing().description);
+            description.contains(&word) && !product.listing().description.contains(&product.listing().title)
+        };
+        !is_everyday && is_rare && !pool.iter().any(is_told)
+    }
+}
