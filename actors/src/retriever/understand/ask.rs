@@ -265,7 +265,12 @@ impl Reader<'_> {
         if referent.item.is_remembered {
             return vec![Act::Ask { item: referent.item, topic: Topic::Details }];
         }
-        if !(is_pointed || is_named) || referent.unexplained > 1 {
+        let is_described = mention.article == Article::Definite
+            && !mention.has_head()
+            && referent.is_explicit
+            && referent.is_in_view
+            && referent.item.only().is_some();
+        if !(is_pointed || is_named || is_described) || referent.unexplained > 1 {
             return Vec::new();
         }
         self.is_sure &= referent.unexplained == 0;

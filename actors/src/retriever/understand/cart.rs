@@ -7,7 +7,7 @@ use faden_bdi::reconsider::session::Question;
 use super::Reader;
 use super::bind::MIN_UNLISTED_SIZE;
 use super::clause::Clause;
-use super::mention::{Article, Mention, Pointer};
+use super::mention::{Article, Mention, Pointer, Role};
 use super::refer::{Referent, Scope};
 use crate::language::cue::Cue;
 
@@ -111,9 +111,11 @@ impl Reader<'_> {
                 Some(act) => acts.extend(with_quantity(act, target.referent.quantity)),
                 None if self.is_ordered(&target, clause) || (is_list && target.referent.is_proper) => {
                     let is_told = clause.any(&[Cue::Take, Cue::Put, Cue::Want]);
+                    let is_qualified = clause.has(Cue::Not)
+                        && mention.terms.iter().any(|term| term.role == Role::Without && term.is_plain_word());
                     let is_remark = clause.has(Cue::Approve)
                         && (!target.referent.is_explicit || mention.terms.iter().any(|term| term.is_purpose));
-                    let (quantity, is_firm) = (target.referent.quantity, is_told || !is_remark);
+                    let (quantity, is_firm) = (target.referent.quantity, (is_told || !is_remark) && !is_qualified);
                     acts.extend(
                         spread(target.referent.firm_item(is_firm), mention)
                             .into_iter()
@@ -159,7 +161,9 @@ impl Reader<'_> {
         }
         let is_particular = is_definite || referent.item.is_remembered || (referent.is_proper && is_one);
         if is_put {
-            return is_particular || is_one || referent.is_in_view || referent.is_proper;
+            return is_particular
+                || referent.is_in_view
+                || (1..=self.scene.policy.chat.max_products).contains(&referent.item.candidates.len());
         }
         if clause.has(Cue::Take) {
             let is_evident = is_one && (is_counted || (referent.is_in_view && !clause.has(Cue::Want)));

@@ -165,7 +165,7 @@ pub(super) fn clauses<'a>(tags: &[Tag<'a>]) -> Vec<Clause<'a>> {
         let first = clauses.len();
         for piece in pieces(sentence) {
             segments += 1;
-            let segment = segment(piece, segments);
+            let segment = segment(piece, segments, sentence.iter().any(|tag| tag.has(Cue::Compare)));
             match clauses[first..].last_mut() {
                 Some(last) if belongs_to(&segment, last) => join(last, segment),
                 _ => clauses.push(segment),
@@ -230,8 +230,8 @@ fn pieces<'t, 'a>(sentence: &'t [Tag<'a>]) -> Vec<&'t [Tag<'a>]> {
     pieces
 }
 
-fn segment<'a>(tags: &[Tag<'a>], number: usize) -> Clause<'a> {
-    let mut chunks = chunk(tags);
+fn segment<'a>(tags: &[Tag<'a>], number: usize, is_comparison: bool) -> Clause<'a> {
+    let mut chunks = chunk(tags, is_comparison);
     chunks.mentions.iter_mut().for_each(|mention| mention.segment = number);
     let mut cues = Cues::default();
     for (at, tag) in tags.iter().enumerate() {
@@ -310,7 +310,8 @@ fn belongs_to(segment: &Clause, last: &Clause) -> bool {
     // "I would take it, but I am broke" has no verb that we know, and a subject.
     let is_objection = segment.has(Cue::But) && segment.has(Cue::Speaker);
     let is_bare = !(segment.has_predicate() || is_own_phrase || is_objection);
-    is_relative || brings_verb || is_second_asked || is_bare
+    let brings_question = segment.has(Cue::Compare) && segment.mentions.is_empty() && !last.has_predicate();
+    is_relative || brings_question || brings_verb || is_second_asked || is_bare
 }
 
 fn join<'a>(clause: &mut Clause<'a>, mut segment: Clause<'a>) {

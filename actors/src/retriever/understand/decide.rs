@@ -51,7 +51,9 @@ impl Reader<'_> {
         let faq = self.context.faq;
         let entry =
             faq.by_keyword(&words, self.matcher.language).or(topics.iter().copied().find(|topic| faq.covers(topic)));
-        if is_paying || (entry.is_none() && topics.is_empty()) {
+        let is_swapping =
+            clause.has(Cue::Exchange) && clause.is_firm() && !clause.mentions.is_empty() && self.is_at_cart();
+        if is_paying || is_swapping || (entry.is_none() && topics.is_empty()) {
             return Vec::new();
         }
         vec![Act::Service { entry: entry.map(str::to_owned) }]
@@ -162,6 +164,13 @@ impl Reader<'_> {
         firm.cues.insert(Cue::Want);
         firm.cues.remove(Cue::Auxiliary);
         let mut acts = self.change(&firm);
+        // Nobody asks whether a line can be had "in 44 instead" without wanting it so.
+        if clause.any(&[Cue::Change, Cue::Exchange])
+            && !clause.has(Cue::Also)
+            && matches!(acts[..], [Act::Swap { .. } | Act::SetQuantity { .. }])
+        {
+            return acts;
+        }
         acts.retain_mut(|act| act.changes_cart() && act.item_mut().map(|item| item.is_guess = true).is_some());
         acts
     }

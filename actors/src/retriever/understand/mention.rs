@@ -126,8 +126,8 @@ struct Chunker {
     is_after_verb: bool,
 }
 
-pub(super) fn chunk(tags: &[Tag]) -> Chunks {
-    let is_pairing = tags.iter().any(|tag| tag.cues.any(&[Cue::Compare, Cue::Exchange]));
+pub(super) fn chunk(tags: &[Tag], is_comparison: bool) -> Chunks {
+    let is_pairing = is_comparison || tags.iter().any(|tag| tag.has(Cue::Exchange));
     let compares = |tag: &Tag| {
         tag.cues.any(&[Cue::Cheaper, Cue::Dearer, Cue::Change, Cue::Compare, Cue::More, Cue::Other, Cue::Auxiliary])
             && !tag.has(Cue::Seek)
@@ -401,5 +401,7 @@ impl Chunker {
 fn excludes_word(rest: &[Tag]) -> bool {
     let leads = [Cue::With, Cue::In, Cue::Size, Cue::Color, Cue::Filler, Cue::Want, Cue::Indefinite];
     let next = rest.iter().find(|tag| !tag.cues.any(&leads) || tag.has(Cue::Definite));
-    next.is_some_and(|tag| matches!(tag.sort, Sort::Word | Sort::Measure | Sort::Number { is_spelt: false }))
+    next.is_some_and(|tag| {
+        !tag.is_strange && matches!(tag.sort, Sort::Word | Sort::Measure | Sort::Number { is_spelt: false })
+    })
 }

@@ -68,6 +68,8 @@ struct Reader<'a> {
     matcher: Matcher<'a>,
     screen: Vec<ProductId>,
     focus: Option<ProductId>,
+    /// A question may still be about it, and no order.
+    turned_down: Option<ProductId>,
     /// The products that an earlier clause's wish was about.
     pool: Vec<&'a Product>,
     /// The clause only leads up to a wish that follows: "I have a puppy, and need food".
@@ -92,6 +94,7 @@ pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding
         matcher,
         screen: context.agenda.screen().to_vec(),
         focus: context.agenda.focus().and_then(|item| item.only()).cloned(),
+        turned_down: None,
         pool: Vec::new(),
         is_preamble: false,
         is_only_clause: false,
@@ -157,6 +160,12 @@ impl<'a> Reader<'a> {
 
     fn read(&mut self, clause: &mut Clause) -> Vec<Act> {
         self.read_numbers(clause);
+        if clause.has(Cue::Compare) {
+            clause.mentions = clause.mentions.iter().flat_map(|mention| self.split_names(mention)).collect();
+        }
+        if clause.is_question && self.focus.is_none() {
+            self.focus = self.turned_down.take();
+        }
         self.has_agreed |= clause.has(Cue::Yes) && !clause.has_reservation;
         self.has_objected |= clause.has(Cue::No)
             && !clause.has(Cue::Thank)
@@ -169,7 +178,7 @@ impl<'a> Reader<'a> {
                     self.is_sure &= *act == Act::Wait;
                     self.focus = self.spoken_of(clause).or(self.focus.take());
                 }
-                Act::Dislike { .. } => self.focus = None,
+                Act::Dislike { item } => (self.focus, self.turned_down) = (None, item.only().cloned()),
                 // No position counts in a list that the shopper has yet to see.
                 Act::Seek { need, .. } if !need.kinds.is_empty() => {
                     let only = Some(&self.pool).filter(|pool| pool.len() == 1).map(|pool| pool[0].id().clone());

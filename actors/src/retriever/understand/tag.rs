@@ -13,6 +13,18 @@ use crate::retriever::find::concept::Matcher;
 use crate::retriever::find::hits::Level;
 
 const MAX_TOKENS: usize = 160;
+const VERBS: [Cue; 10] = [
+    Cue::Take,
+    Cue::Put,
+    Cue::Remove,
+    Cue::Clear,
+    Cue::Keep,
+    Cue::Double,
+    Cue::Lower,
+    Cue::Approve,
+    Cue::Human,
+    Cue::Bargain,
+];
 const MAX_VALUE_WORDS: usize = 4;
 /// In "Model 2 pieces", so small a number counts the pieces.
 const MAX_TRAILING_COUNT: u32 = 12;
@@ -288,10 +300,17 @@ impl<'a> Tagger<'a, '_> {
             tag.sort = Sort::Ordinal(place);
         } else if let Some(number) = meaning.number {
             (tag.sort, tag.text) = (Sort::Number { is_spelt: true }, number.to_string());
+        } else if self.is_namesake(&tag, next) {
+            (tag.cues, tag.meaning, tag.values) = (Cues::default(), None, self.values(tokens));
         } else if self.is_merchandise(&tag, meaning, next) {
             (tag.cues, tag.meaning) = (tag.cues.among(&[Cue::Piece]), None);
         } else if !is_describing(meaning) {
             tag.sort = Sort::Function;
+            // "Pack" is a noun after its size or number, and else a verb.
+            if tag.has(Cue::Piece) && tag.has(Cue::Put) {
+                let is_noun = self.tags.last().is_some_and(|it| matches!(it.sort, Sort::Measure | Sort::Number { .. }));
+                tag.cues.remove(if is_noun { Cue::Put } else { Cue::Piece });
+            }
         }
         tag
     }
@@ -307,6 +326,20 @@ impl<'a> Tagger<'a, '_> {
         };
         let cut = (1..=2).rev().find(is_shade).unwrap_or(0);
         lower.get(..lower.len().saturating_sub(cut)).unwrap_or(&lower).to_owned()
+    }
+
+    /// A verb may be a kind of goods or a variant too, as "throw" and "clear" are. It is a verb before its object.
+    fn is_namesake(&self, tag: &Tag, next: Option<&Token>) -> bool {
+        let vocabulary = self.matcher.vocabulary();
+        let objects = [Cue::Definite, Cue::Indefinite, Cue::Pronoun, Cue::Cart, Cue::All, Cue::Speaker];
+        let has_object =
+            next.is_some_and(Token::is_numeric) || self.meaning(next).is_some_and(|it| it.cues.any(&objects));
+        tag.cues.any(&VERBS)
+            && !has_object
+            && !tag.folded.contains(' ')
+            && vocabulary.language().code() == self.matcher.language.code()
+            && (vocabulary.has(&tag.folded, &[Field::Category, Field::MixedCategory])
+                || vocabulary.options(&[&tag.folded]).next().is_some())
     }
 
     /// A shop may sell baskets or bottles. There, such a noun is the goods, but not in "into the basket" or

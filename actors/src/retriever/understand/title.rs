@@ -43,6 +43,21 @@ impl Reader<'_> {
             && words.iter().any(|word| self.is_coined(word, pool));
     }
 
+    /// Names that stand side by side with no word between them, each as a phrase of its own.
+    pub(super) fn split_names(&self, mention: &Mention) -> Vec<Mention> {
+        let (mut mentions, mut named) = (vec![Mention { terms: Vec::new(), ..mention.clone() }], None::<Concept>);
+        for term in &mention.terms {
+            let mut concepts = self.matcher.concepts(std::slice::from_ref(&term.text));
+            if let Some(concept) = concepts.pop().filter(|concept| concept.hits.top_level() == Some(Level::Name)) {
+                let is_other = |last: &Concept| concept.hits.0.iter().all(|hit| last.hits.get(hit.document).is_none());
+                mentions.extend(named.as_ref().is_some_and(is_other).then(Mention::default));
+                named = Some(concept);
+            }
+            mentions.last_mut().into_iter().for_each(|last| last.terms.push(term.clone()));
+        }
+        mentions
+    }
+
     fn stems(&self, text: &str) -> Vec<String> {
         let language = self.matcher.vocabulary().language();
         let words = words(text).into_iter().filter(|word| word.starts_with(char::is_alphanumeric));

@@ -63,7 +63,11 @@ impl Reader<'_> {
     /// "Keep the lamp" changes nothing. "Only the lamp" and "remove all but the lamp" remove the rest.
     pub(super) fn keep(&mut self, clause: &Clause) -> Vec<Act> {
         let is_kept = clause.has(Cue::Keep) || (clause.has(Cue::Forget) && clause.any(&[Cue::Inside, Cue::Cart]));
-        let is_excepted = clause.excludes() && clause.any(&[Cue::Remove, Cue::Clear]) && clause.has(Cue::All);
+        let is_kept =
+            is_kept && !self.cart_products().is_empty() && clause.mentions.iter().all(|it| it.budget.is_open());
+        let is_excepted = clause.excludes()
+            && clause.any(&[Cue::Remove, Cue::Clear])
+            && (clause.has(Cue::All) || !clause.mentions.iter().any(Mention::has_head));
         let is_only = clause.has(Cue::Only) && !clause.any(&[Cue::Remove, Cue::Seek, Cue::Put]);
         let spared = (is_excepted || is_only).then(|| self.spared(clause)).flatten();
         let Some(spared) = spared.filter(|_| clause.is_firm() && !clause.is_denied) else {
@@ -83,7 +87,7 @@ impl Reader<'_> {
             let line = self.refer(&mention, clause, Scope::Cart);
             let is_plain =
                 line.is_explicit && line.unexplained == 0 && line.quantity.is_none() && line.item.options.is_empty();
-            let is_particular = mention.article == Article::Definite || line.is_proper;
+            let is_particular = mention.article == Article::Definite || line.is_proper || clause.excludes();
             (is_plain && is_particular && line.item.only().is_some_and(|it| self.is_in_cart(it))).then_some(line.item)
         });
         items.collect::<Option<Vec<_>>>().filter(|items| !items.is_empty())
@@ -124,8 +128,11 @@ impl Reader<'_> {
         let mut acts: Vec<_> = mentions.iter().flat_map(|mention| self.withdraw(mention, clause)).collect();
         let is_disliked = clause.is_firm() && !clause.any(&[Cue::Remove, Cue::Put, Cue::Cart]);
         let is_bare_kind = only_excludes && clause.has(Cue::Not) && clause.is_firm() && !clause.has(Cue::Seek);
-        acts.retain(|act| match act {
-            Act::Remove { .. } => is_unwanted,
+        acts.retain_mut(|act| match act {
+            Act::Remove { item } => {
+                item.is_guess |= !is_unwanted;
+                is_unwanted || is_bare_kind
+            }
             Act::Drop { .. } => is_unwanted || is_bare_kind,
             _ => is_disliked,
         });
