@@ -48,7 +48,7 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token> {
         let follows_number = tokens.last().is_some_and(Token::is_numeric);
         let is_spaced = text[..at].chars().next_back().is_none_or(char::is_whitespace);
         let (length, found) = match first {
-            '0'..='9' => figure(rest),
+            '0'..='9' => clock(rest).unwrap_or_else(|| figure(rest)),
             // The sign for a diameter.
             'Ø' | 'ø' if !rest[first.len_utf8()..].starts_with(char::is_alphabetic) => (first.len_utf8(), None),
             '-' if is_spaced && !follows_number && starts_with_digit(&rest[1..]) => {
@@ -126,6 +126,13 @@ fn number(text: &str) -> (usize, String) {
         number.push_str(group);
     }
     (length, number)
+}
+
+/// A time of day is a word, so that neither of its numbers counts anything.
+fn clock(text: &str) -> Option<Cut> {
+    let colon = text.bytes().take(3).position(|byte| byte == b':')?;
+    let time = text.get(..colon + 3).filter(|time| time.bytes().filter(u8::is_ascii_digit).count() == colon + 2)?;
+    Some((time.len(), Some((time.to_owned(), Shape::Word))))
 }
 
 fn figure(text: &str) -> Cut {

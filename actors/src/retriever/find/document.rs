@@ -110,6 +110,13 @@ impl Document {
     }
 }
 
+/// In the catalogue's language, then in the others.
+pub(crate) fn titles(product: &Product) -> impl Iterator<Item = &str> {
+    let listing = product.listing();
+    let translated = listing.translations.values().map(|texts| texts.title.as_str()).filter(|title| !title.is_empty());
+    [listing.title.as_str()].into_iter().chain(translated)
+}
+
 fn has_cue(token: &Token, cue: Cue, languages: &[Language]) -> bool {
     languages.iter().any(|language| language.lexicon.word(&token.text).is_some_and(|meaning| meaning.cues.has(cue)))
 }

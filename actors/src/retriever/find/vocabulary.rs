@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use faden_bdi::belief::product::Product;
 use faden_bdi::need::split_unit;
+use itertools::Itertools;
 use rust_decimal::Decimal;
 
-use super::document::{MEASURE_MARK, measure_word};
+use super::document::{MEASURE_MARK, measure_word, titles};
 use super::memo::Memo;
 use super::{Document, Field};
 use crate::language::token::words;
@@ -85,8 +86,8 @@ impl Vocabulary {
         for field in Field::ALL {
             document.words(field).iter().for_each(|word| self.count_word(word, field, by));
         }
-        for pair in words(&product.listing().title).windows(2) {
-            tally(&mut self.title_pairs, pair_hash(&pair[0], &pair[1]), by);
+        for (first, second) in titles(product).flat_map(|title| words(title).into_iter().tuple_windows()) {
+            tally(&mut self.title_pairs, pair_hash(&first, &second), by);
         }
         let options: BTreeSet<_> = product.variants().iter().flat_map(|variant| variant.options().iter()).collect();
         for (axis, value) in options {

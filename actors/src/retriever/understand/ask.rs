@@ -133,7 +133,9 @@ impl Reader<'_> {
         told.extend(order.and_then(|order| order.unit.clone()));
         told.extend(clause.meanings.iter().filter_map(|meaning| meaning.unit.clone()));
         let asks_variant = clause.any(&[Cue::Size, Cue::Color]) || !referent.item.options.is_empty();
-        if clause.has(Cue::Price) || order.is_some_and(|order| order.unit.is_none() && told.is_empty()) {
+        let asks_fact = clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
+        if (clause.has(Cue::Price) && !asks_fact) || order.is_some_and(|order| order.unit.is_none() && told.is_empty())
+        {
             return Topic::Price;
         }
         let products = self.products(&referent.item.candidates);
@@ -172,7 +174,7 @@ impl Reader<'_> {
 
     /// The clause's words that are not the products' names or kinds.
     fn asked_words(&self, clause: &Clause, products: &[&Product]) -> Vec<String> {
-        let terms = clause.mentions.iter().flat_map(|mention| &mention.terms).filter(|term| term.is_plain_word());
+        let terms = clause.terms().filter(|term| term.is_plain_word());
         let documents: Vec<_> =
             products.iter().filter_map(|product| self.matcher.snapshot.document(product.id())).collect();
         let mut concepts = self.matcher.concepts(&terms.map(|term| term.text.clone()).collect::<Vec<_>>());

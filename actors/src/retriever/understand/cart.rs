@@ -72,8 +72,10 @@ impl Reader<'_> {
         for Target { mention, referent } in self.targets(clause, &implied, Scope::Cart) {
             let one = (mention.article == Article::Indefinite || clause.has(Cue::Fewer)).then_some(1);
             let by = referent.quantity.or(one);
-            let is_firm = !clause.excludes()
-                && (referent.is_explicit || clause.any(&[Cue::Remove, Cue::Fewer]) || !mention.terms.is_empty());
+            if !(referent.is_explicit || clause.any(&[Cue::Remove, Cue::Fewer]) || !referent.item.options.is_empty()) {
+                continue;
+            }
+            let is_firm = !clause.excludes();
             for item in spread(referent.firm_item(is_firm), mention) {
                 acts.push(by.map_or_else(
                     || Act::Remove { item: item.clone() },
@@ -110,7 +112,8 @@ impl Reader<'_> {
             match self.amend(&target, clause) {
                 Some(act) => acts.extend(with_quantity(act, target.referent.quantity)),
                 None if self.is_ordered(&target, clause) || (is_list && target.referent.is_proper) => {
-                    let is_told = clause.any(&[Cue::Take, Cue::Put, Cue::Want]);
+                    let is_told = clause.any(&[Cue::Take, Cue::Put, Cue::Want, Cue::Please])
+                        || target.referent.quantity.is_some();
                     let is_qualified = clause.has(Cue::Not)
                         && mention.terms.iter().any(|term| term.role == Role::Without && term.is_plain_word());
                     let is_remark = clause.has(Cue::Approve)
@@ -254,7 +257,8 @@ impl Reader<'_> {
             && (is_second_thought || !(clause.has(Cue::And) && quantity.is_some()))
             && (is_second_thought || !(referent.is_explicit || clause.any(&[Cue::Take, Cue::Put])))
         {
-            let is_guess = line.is_guess || !(is_second_thought || clause.has(Cue::Set));
+            let is_correction = self.has_just_added() && clause.any(&[Cue::Size, Cue::Please, Cue::Want]);
+            let is_guess = line.is_guess || !(is_second_thought || is_correction || clause.has(Cue::Set));
             return Some(Act::Swap {
                 item: self.replaced(clause, Item { options: Default::default(), is_guess, ..line }),
                 to: Item { options, ..Item::default() },

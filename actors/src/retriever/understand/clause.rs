@@ -1,7 +1,7 @@
 //! Cuts a message at its pauses and conjunctions, and joins the pieces that share a verb.
 
 use super::ask::place;
-use super::mention::{Mention, Role, chunk};
+use super::mention::{Mention, Role, Term, chunk};
 use super::tag::{Sort, Tag};
 use crate::language::cue::{Cue, Cues};
 use crate::language::lexicon::Meaning;
@@ -81,8 +81,12 @@ impl Clause<'_> {
         self.cues.any(cues)
     }
 
+    pub(super) fn terms(&self) -> impl Iterator<Item = &Term> + Clone {
+        self.mentions.iter().flat_map(|mention| &mention.terms)
+    }
+
     pub(super) fn excludes(&self) -> bool {
-        self.mentions.iter().flat_map(|mention| &mention.terms).any(|term| term.role == Role::Without)
+        self.terms().any(|term| term.role == Role::Without)
     }
 
     /// Whether it can be an order at all.

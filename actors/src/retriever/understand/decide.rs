@@ -143,7 +143,11 @@ impl Reader<'_> {
         let is_reverted = clause.has(Cue::Back) && self.is_at_cart() && clause.mentions.iter().any(|it| !it.has_head());
         self.has_objected |= is_reverted;
         let is_inquiry = clause.is_topical() || clause.has(Cue::Compare) || (clause.has(Cue::Back) && !is_reverted);
-        if is_comparative || (is_inquiry && !clause.has(Cue::Put)) || clause.has(Cue::Or) {
+        if is_comparative
+            || (is_inquiry
+                && !(clause.has(Cue::Put) && (clause.has(Cue::Cart) || clause.mentions.iter().any(Mention::has_head))))
+            || clause.has(Cue::Or)
+        {
             return Vec::new();
         }
         self.order(clause)
@@ -151,7 +155,7 @@ impl Reader<'_> {
 
     /// "May I have the second?" changes nothing, and is met with the offer to do it.
     fn permission(&mut self, clause: &Clause) -> Vec<Act> {
-        let has_options = clause.mentions.iter().flat_map(|mention| &mention.terms).any(|term| !term.is_plain_word());
+        let has_options = clause.terms().any(|term| !term.is_plain_word());
         let is_deed = clause.any(&[Cue::Take, Cue::Put, Cue::Remove, Cue::Exchange, Cue::Change]);
         let is_wish = is_deed || (clause.has(Cue::Get) && !has_options);
         if !(clause.has(Cue::May) && is_wish && clause.is_present())
@@ -181,7 +185,8 @@ impl Reader<'_> {
                 mention.article == Article::Definite && matches!(mention.pointer, Some(Pointer::Extreme(_)))
             });
         let is_weighing = (clause.has(Cue::Or)
-            || (clause.is_question && clause.has(Cue::Than))
+            || (clause.is_question
+                && (clause.has(Cue::Than) || !clause.is_topical() && !clause.any(&[Cue::Seek, Cue::For])))
             || !clause.any(&[Cue::Seek, Cue::Want, Cue::Price, Cue::Stock, Cue::Than])
                 && clause.mentions.iter().all(|mention| mention.pointer.is_some()))
             && clause.mentions.iter().filter(|mention| mention.has_head()).count() > 1;

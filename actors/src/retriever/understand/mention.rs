@@ -199,8 +199,7 @@ impl Chunker {
         lead.join(tag.cues.among(&[Cue::SizeSuffix, Cue::Larger, Cue::Smaller]));
         let (text, sort, values) = (tag.text.clone(), tag.sort.clone(), tag.values.clone());
         // An exclusion covers words, not the size that follows them.
-        let is_after_exclusion =
-            self.role == Role::Without && self.current.terms.last().is_some_and(|term| term.role == Role::Without);
+        let is_after_exclusion = self.role == Role::Without && !self.awaits_excluded();
         if is_after_exclusion && (sort != Sort::Word || lead != Cues::default()) {
             self.role = Role::With;
         }
@@ -345,6 +344,10 @@ impl Chunker {
         self.done.has_pronoun |= tag.has(Cue::Pronoun);
     }
 
+    fn awaits_excluded(&self) -> bool {
+        self.role == Role::Without && self.current.terms.last().is_none_or(|term| term.role != Role::Without)
+    }
+
     fn lead_in(&mut self, tag: &Tag) {
         if tag.has(Cue::In) {
             // In "the one in blue", the article stands for the product.
@@ -391,7 +394,7 @@ impl Chunker {
             (self.role, self.is_purpose) = (Role::With, tag.has(Cue::For));
         } else if self.current.is_replaced && !self.current.is_empty() {
             self.close();
-        } else if !tag.cues.any(&[Cue::With, Cue::Or]) {
+        } else if !tag.cues.any(&[Cue::With, Cue::Or]) && !self.awaits_excluded() {
             self.role = Role::Head;
         }
     }

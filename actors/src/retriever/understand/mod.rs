@@ -10,6 +10,7 @@ mod cart;
 mod clause;
 mod combine;
 mod decide;
+mod doubt;
 mod mention;
 mod refer;
 mod resize;
@@ -76,6 +77,8 @@ struct Reader<'a> {
     is_preamble: bool,
     is_only_clause: bool,
     has_ordered: bool,
+    /// An earlier clause told of something that this shop does not know.
+    has_other_topic: bool,
     has_agreed: bool,
     has_objected: bool,
     is_sure: bool,
@@ -99,6 +102,7 @@ pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding
         is_preamble: false,
         is_only_clause: false,
         has_ordered: false,
+        has_other_topic: false,
         has_agreed: false,
         has_objected: false,
         is_sure: is_whole,
@@ -150,7 +154,7 @@ impl<'a> Reader<'a> {
     /// The clause that says which kind of thing is sought. One that asks for it beats one that only names it.
     fn main_wish(&self, clauses: &[Clause]) -> Option<usize> {
         let names_kind = |clause: &Clause| {
-            let terms = clause.mentions.iter().flat_map(|mention| &mention.terms).filter(|term| term.is_plain_word());
+            let terms = clause.terms().filter(|term| term.is_plain_word());
             let concepts = self.matcher.concepts(&terms.map(|term| term.text.clone()).collect::<Vec<_>>());
             !clause.is_denied && concepts.iter().any(|concept| concept.hits.top_level() >= Some(Level::Name))
         };
@@ -171,6 +175,7 @@ impl<'a> Reader<'a> {
             && !clause.has(Cue::Thank)
             && !matches!(self.context.agenda.question(), Some(Question::Confirm { .. }));
         let acts = self.decide(clause);
+        let acts: Vec<_> = acts.into_iter().map(|act| self.doubt(clause, act)).collect();
         self.has_objected |= clause.any(&[Cue::Change, Cue::Retract]);
         for act in &acts {
             match act {

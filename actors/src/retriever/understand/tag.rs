@@ -119,7 +119,16 @@ pub(super) fn tag<'a>(
 
 /// What a SKU, product number or GTIN stands for.
 pub(crate) fn code_in(text: &str, beliefs: &ShopBeliefs) -> Option<(ProductId, Option<Sku>)> {
-    let (product, sku) = beliefs.resolve(text).or_else(|| beliefs.resolve(&text.to_uppercase()))?;
+    let upper = text.to_uppercase();
+    // A SKU in mixed case is found through its product, with whose number it mostly starts.
+    let by_product = |(end, _)| {
+        let (product, _) = beliefs.resolve(&upper[..end])?;
+        let variant = product.variants().iter().find(|variant| variant.sku().as_str().to_uppercase() == upper)?;
+        Some((product, Some(variant.sku())))
+    };
+    let found = beliefs.resolve(text).or_else(|| beliefs.resolve(&upper));
+    let (product, sku) =
+        found.or_else(|| upper.match_indices(['-', '.', '_']).take(MAX_VALUE_WORDS).find_map(by_product))?;
     Some((product.id().clone(), sku.cloned()))
 }
 
@@ -208,6 +217,9 @@ impl<'a> Tagger<'a, '_> {
             let size = format!("{digits}XL");
             return Some((2, Tag { values: vec![(SIZE.to_owned(), size.clone())], ..Tag::new(Sort::Word, size) }));
         }
+        if let Some(value) = (2..=tokens.len().min(3)).rev().find_map(|length| self.coded_value(&tokens[..length])) {
+            return Some(value);
+        }
         let is_count = has(Cue::Piece) && digits.parse().is_ok_and(|count: u32| count <= MAX_TRAILING_COUNT);
         if self.continues_title(token) && !has(Cue::Currency) && !is_count {
             return Some((1, Tag::new(Sort::Word, digits)));
@@ -219,6 +231,21 @@ impl<'a> Tagger<'a, '_> {
             return Some((2, tag));
         }
         Some((1, tag))
+    }
+
+    /// An option value of a figure and letters that are no unit: `4-5Y`, `75B`, `6 months`.
+    fn coded_value(&self, tokens: &[Token]) -> Option<(usize, Tag<'a>)> {
+        let is_count = self.meaning(tokens.get(1)).is_some_and(|it| it.cues.any(&[Cue::Piece, Cue::SizeSuffix]));
+        let values = Some(tokens).filter(|it| !is_count && it.iter().all(Token::is_text)).map(|it| self.values(it))?;
+        (!values.is_empty()).then(|| (tokens.len(), Tag { values, ..self.word(tokens) }))
+    }
+
+    /// Two words that the catalogue writes as one, though one of them is a cue: "back pack".
+    fn is_split_word(&self, tokens: &[Token]) -> bool {
+        let [first, second, ..] = tokens else { return false };
+        let is_part = |token: &Token| token.shape == Shape::Word && token.text.len() > 3;
+        let joined = || format!("{}{}", first.text, second.text);
+        is_part(first) && is_part(second) && self.matcher.vocabulary().has(&joined(), &[Field::Title, Field::Category])
     }
 
     fn continues_title(&self, token: &Token) -> bool {
@@ -249,6 +276,9 @@ impl<'a> Tagger<'a, '_> {
 
     fn phrase(&self, tokens: &[Token]) -> (usize, Tag<'a>) {
         let known = self.matcher.language.lexicon.phrase(tokens);
+        if (known.is_some() || self.meaning(tokens.get(1)).is_some()) && self.is_split_word(tokens) {
+            return (2, Tag::new(Sort::Word, format!("{}{}", tokens[0].text, tokens[1].text)));
+        }
         if known.is_none_or(|(length, _)| length == 1) && self.is_in_title(tokens) {
             return (1, self.word(&tokens[..1]));
         }
@@ -280,7 +310,9 @@ impl<'a> Tagger<'a, '_> {
     fn values(&self, tokens: &[Token]) -> Vec<(String, String)> {
         let (vocabulary, words) =
             (self.matcher.vocabulary(), tokens.iter().map(|token| &token.text).collect::<Vec<_>>());
-        let translated = self.matcher.translations(&words).iter().flat_map(|phrase| vocabulary.options(phrase));
+        let synonyms = vocabulary.language().synonyms.get(&vocabulary.language().key(&words)).into_iter().flatten();
+        let translated =
+            self.matcher.translations(&words).iter().chain(synonyms).flat_map(|phrase| vocabulary.options(phrase));
         let found = vocabulary.options(&words).chain(translated);
         found.take(8).map(|(axis, value)| (axis.to_owned(), value.to_owned())).collect()
     }

@@ -7,6 +7,7 @@ use super::mention::{Mention, Role, Term};
 use super::refer::{MAX_CANDIDATES, Referent, narrow};
 use crate::language::token::words;
 use crate::retriever::find::concept::Concept;
+use crate::retriever::find::document::titles;
 use crate::retriever::find::hits::Level;
 
 /// So many letters at a word's end tell its kind, as "form" does in "Springform" and "Backform".
@@ -24,23 +25,35 @@ impl Reader<'_> {
         let is_said = |stem: &String| {
             given.iter().any(|said| said == stem || (said.len() > 5 && strsim::osa_distance(said, stem) == 1))
         };
-        let is_whole = |product: &Product| self.stems(&product.listing().title).iter().all(is_said);
-        let longest =
-            pool.iter().filter(|product| is_whole(product)).map(|product| product.listing().title.len()).max();
-        let is_whole_title =
-            narrow(pool, |product| Some(product.listing().title.len()) == longest && is_whole(product));
-        for stem in given.iter().filter(|_| pool.len() <= MAX_CANDIDATES).collect::<Vec<_>>() {
-            if pool.len() > 1 && pool.iter().any(|product| self.stems(&product.listing().title).contains(stem)) {
+        let whole = |product: &Product| {
+            let said = titles(product).filter(|title| self.stems(title).iter().all(is_said));
+            said.map(str::len).max()
+        };
+        let lengths: Vec<_> = pool.iter().map(|product| whole(product)).collect();
+        let longest = lengths.iter().copied().max().flatten();
+        if longest.is_some() {
+            *pool = pool.iter().zip(lengths).filter(|(_, length)| *length == longest).map(|(it, _)| *it).collect();
+        }
+        if pool.len() > MAX_CANDIDATES {
+            return;
+        }
+        for stem in &given {
+            if pool.len() > 1 && pool.iter().any(|product| self.is_title_stem(product, stem)) {
                 narrow(pool, |product| self.holds_stem(product, stem));
             }
         }
-        let words = [self.words(mention, Role::Head), self.words(mention, Role::With)].concat();
+        let said = [self.words(mention, Role::Head), self.words(mention, Role::With)].concat();
         let is_own = |concept: &Concept| pool.iter().all(|product| self.is_own_name(concept, product));
-        let has_own_name = pool.len() <= MAX_CANDIDATES && self.matcher.concepts(&words).iter().any(is_own);
-        referent.is_proper |= !pool.is_empty() && (has_own_name || (is_whole_title && given.len() > 1));
+        let is_long_title = longest.is_some() && given.len() > 1;
+        referent.is_proper |= !pool.is_empty() && (is_long_title || self.matcher.concepts(&said).iter().any(is_own));
+        let is_uncommon = |word: &String| !self.matcher.vocabulary().language().is_common(&words(word).concat());
         referent.is_titled = referent.is_proper
-            && (is_whole_title || given.len() > 1)
-            && words.iter().any(|word| self.is_coined(word, pool));
+            && ((is_long_title && said.iter().any(is_uncommon))
+                || ((longest.is_some() || given.len() > 1) && said.iter().any(|word| self.is_coined(word, pool))));
+    }
+
+    fn is_title_stem(&self, product: &Product, stem: &String) -> bool {
+        titles(product).map(|title| self.stems(title)).any(|stems| stems.contains(stem) || stems.concat() == *stem)
     }
 
     /// Names that stand side by side with no word between them, each as a phrase of its own.
@@ -80,6 +93,9 @@ impl Reader<'_> {
         // Descriptions like to start with the name, and then it is none the less a name.
         let is_described = is_said_in(&listing.description) && !self.is_coined(&word, &[product]);
         let stem = self.matcher.vocabulary().language().stem(&word);
+        if concept.edits == 0 && concept.words.len() == 1 && !self.is_title_stem(product, &stem) {
+            return false;
+        }
         let ending = stem.get(stem.len().saturating_sub(KIND_LETTERS)..).unwrap_or_default();
         let is_kind = self.stems(product.category().as_str()).iter().any(|kind| kind.ends_with(ending));
         let is_title = self.stems(&listing.title) == [stem];

@@ -24,6 +24,8 @@ pub(super) struct Wish {
     /// How directly its best word names a product.
     pub level: Option<Level>,
     pub unknown: Vec<String>,
+    /// It names a kind, or has a title's word as it stands there.
+    is_literal: bool,
 }
 
 impl Wish {
@@ -48,6 +50,7 @@ impl Reader<'_> {
         let is_unknown = |concept: &&Concept| concept.hits.top_level() <= Some(Level::Hint);
         let unknown = concepts.iter().filter(is_unknown).flat_map(|concept| concept.words.clone()).collect();
         let level = concepts.iter().filter_map(|concept| concept.hits.top_level()).max();
+        let is_loose = concepts.iter().any(|concept| concept.is_loose);
         let mut need =
             Need { budget: mention.budget, without: lower(self.words(mention, Role::Without)), ..Need::default() };
         let mut selection = Selection::of(concepts.clone());
@@ -87,7 +90,10 @@ impl Reader<'_> {
         if let Some(Pointer::Extreme(order)) = &mention.pointer {
             need.order = Some(order.clone());
         }
-        Wish { need, level, unknown }
+        let is_titled = |word: &String| self.matcher.vocabulary().has(&words(word).concat(), &[Field::Title]);
+        let is_literal = !is_loose
+            && (level >= Some(Level::CategoryPart) && level != Some(Level::Name) || need.words.iter().any(is_titled));
+        Wish { need, level, unknown, is_literal }
     }
 
     /// In "looking for boots" and "back to the boots", the kind follows a preposition. "With a hood" is no kind.
@@ -165,7 +171,7 @@ impl Reader<'_> {
         }
         let manner = self.manner(clause);
         for wish in wishes {
-            self.is_sure &= wish.unknown.is_empty();
+            self.is_sure &= wish.unknown.is_empty() && (wish.need.words.is_empty() || wish.is_literal);
             if self.is_about_shopping(&wish, clause, is_sought) {
                 acts.push(Act::Seek { need: wish.need, manner });
             }

@@ -95,7 +95,7 @@ impl Reader<'_> {
 
     /// A denied verb never adds. It removes only where it says that a cart line is not wanted.
     pub(super) fn denial(&mut self, clause: &Clause) -> Vec<Act> {
-        let terms = || clause.mentions.iter().flat_map(|mention| &mention.terms);
+        let terms = || clause.terms();
         let only_excludes = clause.excludes() && !clause.mentions.iter().any(Mention::has_head);
         let is_inquiry = clause.is_question && !clause.any(&[Cue::Take, Cue::Put, Cue::Remove]);
         if !(clause.is_denied || only_excludes || clause.has(Cue::Dislike))
