@@ -46,6 +46,12 @@ impl Revision {
     pub fn rejected(why: Why) -> Self {
         Self { verdict: Verdict::Rejected(why), product: None, changes: Vec::new() }
     }
+
+    /// Whether a variant now has more in stock than was believed.
+    pub(crate) fn is_delivery(&self) -> bool {
+        let units = |figure: &Option<String>| figure.as_deref().and_then(|units| units.parse::<u32>().ok());
+        self.changes.iter().any(|change| change.belief == "stock" && units(&change.to) > units(&change.from))
+    }
 }
 
 impl ShopBeliefs {

@@ -101,7 +101,7 @@ impl Strategy {
             (ShopNews::Pause { paused: true }, _) => review.pause(),
             (ShopNews::Done { product: holder, command }, _) => review.settle(holder, command),
             (ShopNews::Ruling { intention, ruling, .. }, Some(product)) => review.follow(product, intention, *ruling),
-            (_, Some(product)) => review.run(product, news),
+            (_, Some(product)) => review.run(product, news, revision.is_delivery()),
             (_, None) => {}
         }
         review.finish()

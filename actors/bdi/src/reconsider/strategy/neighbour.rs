@@ -48,8 +48,8 @@ impl<'a> Review<'a> {
         let is_plentiful = |variant: &Variant| variant.is_buyable() && is_ample(variant, self.step.now, self.limits);
         candidate.category() == scarce.category()
             && candidate.currency() == scarce.currency()
-            && self.covers(candidate, scarce, is_plentiful)
             && !self.sells_too_well(candidate, scarce)
+            && self.covers(candidate, scarce, is_plentiful)
             && self.comes_within_reach(candidate, scarce)
     }
 
@@ -67,7 +67,7 @@ impl<'a> Review<'a> {
     }
 
     pub(super) fn is_neighbour(&self, candidate: &Product, scarce: &Product) -> bool {
-        self.could_be_a_neighbour(candidate) && self.can_stand_in(candidate, scarce)
+        self.can_stand_in(candidate, scarce) && self.could_be_a_neighbour(candidate)
     }
 
     pub(super) fn nearest_neighbour(&self, scarce: &Product) -> Option<&'a Product> {

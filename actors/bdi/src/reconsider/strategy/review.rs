@@ -45,7 +45,7 @@ impl<'a> Review<'a> {
         }
     }
 
-    pub fn run(&mut self, id: &ProductId, news: &ShopNews) {
+    pub fn run(&mut self, id: &ProductId, news: &ShopNews, is_delivery: bool) {
         let now = self.step.now;
         let has_rested = self.strategy.stance(id).and_then(|stance| stance.rests_until).is_some_and(|end| end <= now);
         if has_rested {
@@ -60,13 +60,17 @@ impl<'a> Review<'a> {
         holder.iter().chain([id]).for_each(|id| self.check_discounts(id));
         let has_shifted = has_rested || self.decision.shifts.len() > shifts;
         let is_about_stock = matches!(news, ShopNews::Stock { .. } | ShopNews::Sold { .. });
-        if has_shifted || !(is_about_stock || matches!(news, ShopNews::CompetitorPrice { .. })) {
+        let may_be_freer = has_shifted || !(is_about_stock || matches!(news, ShopNews::CompetitorPrice { .. }));
+        if may_be_freer {
             self.wake_those_waiting_for(id);
         }
         if matches!(news, ShopNews::Due { .. } | ShopNews::Listed { .. }) {
             self.wake(id);
         }
-        self.offer_as_neighbour(id);
+        // It is held against all who wait in its category, which is too dear for every sale.
+        if may_be_freer || is_delivery {
+            self.offer_as_neighbour(id);
+        }
         // Stock bears on a discount only through an intention that it has shifted, or a wait that it may end.
         if !is_about_stock || has_shifted || self.strategy.stance(id).is_some_and(|stance| stance.wait.is_some()) {
             holder.iter().chain([id]).for_each(|id| self.weigh_later(id));

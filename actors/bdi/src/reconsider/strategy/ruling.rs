@@ -22,7 +22,7 @@ impl Review<'_> {
             Ruling::Approve => {
                 // Time has passed since the proposal was last checked, and the settings may have changed.
                 let discounted = self.latest_for(&holder).map(|proposal| proposal.plan.product.clone());
-                discounted.iter().chain([&holder]).for_each(|product| self.run(product, &due));
+                discounted.iter().chain([&holder]).for_each(|product| self.run(product, &due, false));
                 if is_proposal(self) {
                     self.activate(&holder, Some(Reason::Approved));
                 }
@@ -32,7 +32,7 @@ impl Review<'_> {
             Ruling::SwitchedOff => self.decline(&holder, id, Reason::SwitchedOff),
         }
         self.wake_those_waiting_for(&holder);
-        self.run(&holder, &due);
+        self.run(&holder, &due, false);
     }
 
     fn decline(&mut self, holder: &ProductId, id: &IntentionId, reason: Reason) {
