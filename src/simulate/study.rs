@@ -15,9 +15,9 @@ use super::scenario::{Rule, Scenario, Tuning};
 const SPEEDS: [f64; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 const CAMPAIGN_COSTS: [f64; 6] = [0.0, 10.0, 25.0, 50.0, 100.0, 200.0];
 /// Both tuned policies get a grid of the same size.
-const THRESHOLDS: [u32; 6] = [3, 5, 7, 10, 14, 20];
-const GUARD_UNITS: [u32; 4] = [0, 1, 2, 4];
-const RULE_DAYS: [u32; 3] = [5, 10, 20];
+const THRESHOLDS: [u32; 5] = [3, 5, 7, 10, 15];
+const GUARD_UNITS: [u32; 4] = [0, 2, 4, 8];
+const RULE_DAYS: [u32; 3] = [3, 6, 12];
 const COVER_DAYS: [u32; 3] = [0, 7, 14];
 
 pub(super) struct Study<'a> {
