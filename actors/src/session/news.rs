@@ -172,5 +172,5 @@ impl Agent {
 
 /// Whether the reply sends the shopper to a person.
 pub(super) fn hands_over(command: &SessionCommand) -> bool {
-    matches!(command, SessionCommand::Reply { speech } if speech.iter().any(|say| matches!(say, Say::Service { .. })))
+    matches!(command, SessionCommand::Reply { speech } if speech.iter().any(|say| matches!(say, Say::Service { .. } | Say::HandOver)))
 }
