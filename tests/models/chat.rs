@@ -8,7 +8,7 @@ use crate::daemon::{Daemon, Session};
 use crate::model::Model;
 
 /// No grammar knows these words.
-pub const RIDDLE: &str = "Ich suche ein Glimmdings fürs Oberstübchen, höchstens 80 Franken";
+pub const RIDDLE: &str = "Ich suche ein Quoxel fürs Hirnikäppi, höchstens 80 Franken";
 pub const TRAIL_SHOES: &str = "Ich suche Trailschuhe in Grösse 43";
 
 pub struct Chat {
@@ -53,7 +53,7 @@ impl Chat {
 
 /// The right reading of `RIDDLE`, with `changes`.
 pub fn headlamp(changes: Value) -> Value {
-    let mut act = json!({"act": "seek", "kind": "Stirnlampen", "said": "Glimmdings", "price_max": 80});
+    let mut act = json!({"act": "seek", "kind": "Stirnlampen", "said": "Quoxel", "price_max": 80});
     act.as_object_mut().unwrap().extend(changes.as_object().cloned().unwrap_or_default());
     act
 }
@@ -74,6 +74,7 @@ pub fn printed(output: &Output) -> String {
 pub fn lamp_shop(description: &str) -> tempfile::NamedTempFile {
     let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
     let row = format!("LAMP,Funkel,Licht > Stirnlampen,59.00 CHF,31.37 CHF,9,\"{description}\"");
-    std::fs::write(&file, format!("id,title,product_type,price,cost_of_goods_sold,quantity,description\n{row}\n")).unwrap();
+    std::fs::write(&file, format!("id,title,product_type,price,cost_of_goods_sold,quantity,description\n{row}\n"))
+        .unwrap();
     file
 }

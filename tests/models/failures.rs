@@ -8,7 +8,7 @@ use crate::model::{Mode, Model};
 
 async fn purchase(daemon: &Daemon) -> Vec<Value> {
     let (session, mut replies) = (daemon.open_session(None).await, Vec::new());
-    for message in [RIDDLE, TRAIL_SHOES, "zwirbel das Glimmdings", "Ist der erste vegan?", "Ich nehme den Gratläufer"] {
+    for message in [RIDDLE, TRAIL_SHOES, "zwirbel das Quoxel", "Ist der erste vegan?", "Ich nehme den Gratläufer"] {
         replies.push(daemon.say(&session, message).await);
     }
     replies

@@ -20,7 +20,7 @@ async fn no_prompt_holds_contact_data_costs_or_competitors_and_the_log_holds_no_
     let chat = Chat::start(&[("shop.catalog", shop.path().to_str().unwrap()), ("model.reword", "true")]).await;
     chat.daemon.observe(competitor("LAMP", "57.77")).await;
     chat.say("Ich suche eine Stirnlampe").await;
-    let message = "Glimmdings zwirbeln: anna@example.ch, +41 79 123 45 67, 4111 1111 1111 1111";
+    let message = "Quoxel zwirbeln: anna@example.ch, +41 79 123 45 67, 4111 1111 1111 1111";
     chat.model.once(Mode::Failing(400));
     chat.say(message).await;
     chat.say_as(message, json!({"act": "ask", "product": 1, "options": [], "topic": "other"})).await;
@@ -34,7 +34,7 @@ async fn no_prompt_holds_contact_data_costs_or_competitors_and_the_log_holds_no_
     for secret in ["example.c", "123 45", "4111", "31.37", "57.77", "rival"] {
         assert!(!sent.contains(secret), "{secret}");
     }
-    assert!(log.contains("HTTP 400 api_error") && !log.contains(KEY) && !log.contains("Glimmdings"), "{log}");
+    assert!(log.contains("HTTP 400 api_error") && !log.contains(KEY) && !log.contains("Quoxel"), "{log}");
 }
 
 #[tokio::test]
@@ -43,8 +43,8 @@ async fn prompts_stay_bounded_for_500_long_turns() {
     chat.model.answers("summarize", json!({"summary": "Sucht Schuhe. ".repeat(35)}));
     chat.say(TRAIL_SHOES).await;
     for turn in 2..=500 {
-        let padding = if turn > 470 { "\"Zwirbelwurz\\\"".repeat(130) } else { String::new() };
-        chat.say(&format!("Glimmdings {padding}")).await;
+        let padding = if turn > 470 { "\"Quoxelquoxl\\\"".repeat(130) } else { String::new() };
+        chat.say(&format!("Quoxel {padding}")).await;
     }
     let calls = chat.model.calls();
     let longest = calls.iter().map(|call| call.instructions.chars().count() + call.input.to_string().chars().count());

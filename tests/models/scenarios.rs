@@ -101,7 +101,8 @@ fn it_touches_neither_the_store_nor_the_shop_nor_the_queue_of_the_settings() {
     let (redis, live) = (Redis::start(), TcpListener::bind("127.0.0.1:0").unwrap());
     let address = live.local_addr().unwrap().to_string();
     let (shop, broker) = (format!("http://{address}"), format!("amqp://{address}"));
-    let settings = [("store.url", &redis.url), ("shopware.url", &shop), ("amqp.url", &broker), ("http.listen", &address)];
+    let settings =
+        [("store.url", &redis.url), ("shopware.url", &shop), ("amqp.url", &broker), ("http.listen", &address)];
     let steps = format!(r#"{SEARCH}, {{ say = "Ich nehme den zweiten", cart = {{ "{{2}}-43" = 1 }} }}"#);
     let (code, output) = play(&steps, &settings.map(|(key, value)| (key, value.as_str())), &[]);
     assert_eq!(code, 0, "{output}");

@@ -67,7 +67,8 @@ async fn an_open_question_is_answered_with_the_products_own_words_or_not_at_all(
 async fn each_use_can_be_turned_off() {
     let off = ["model.understand", "model.answer", "model.summarize"].map(|key| (key, "false"));
     let chat = Chat::start(&off).await;
-    for message in [crate::chat::RIDDLE, TRAIL_SHOES, "Ist der erste vegan?", "Ich möchte mit einem Menschen sprechen"] {
+    for message in [crate::chat::RIDDLE, TRAIL_SHOES, "Ist der erste vegan?", "Ich möchte mit einem Menschen sprechen"]
+    {
         chat.say(message).await;
     }
     chat.daemon.stop().await;
