@@ -8,7 +8,7 @@ use crate::daemon::{Daemon, Session};
 use crate::model::Model;
 
 /// No grammar knows these words.
-pub const RIDDLE: &str = "Ich suche ein Quoxel fürs Hirnikäppi, höchstens 80 Franken";
+pub const RIDDLE: &str = "Ich suche ein Quoxel fürs Hirnikäppi, höchstens 30 Franken";
 pub const TRAIL_SHOES: &str = "Ich suche Trailschuhe in Grösse 43";
 
 pub struct Chat {
@@ -53,7 +53,7 @@ impl Chat {
 
 /// The right reading of `RIDDLE`, with `changes`.
 pub fn headlamp(changes: Value) -> Value {
-    let mut act = json!({"act": "seek", "kind": "Stirnlampen", "said": "Quoxel", "price_max": 80});
+    let mut act = json!({"act": "seek", "kind": "Stirnlampen", "said": "Quoxel", "price_max": 30});
     act.as_object_mut().unwrap().extend(changes.as_object().cloned().unwrap_or_default());
     act
 }

@@ -50,7 +50,7 @@ async fn a_passing_failure_is_retried_and_a_lasting_one_is_not() {
     let mut chat = Chat::start(&[]).await;
     chat.model.once(Mode::Failing(503));
     chat.model.once(Mode::Throttled("1"));
-    assert_eq!(ids(&chat.say_as(RIDDLE, headlamp(Value::Null)).await), ["LUX400"]);
+    assert_eq!(ids(&chat.say_as(RIDDLE, headlamp(Value::Null)).await), ["GLIMM"]);
     assert_eq!(chat.model.calls().len(), 3);
     chat.begin_anew().await;
     chat.model.once(Mode::Failing(400));
@@ -85,7 +85,7 @@ async fn a_model_that_is_back_is_used_again_after_the_pause() {
     chat.model.once(Mode::Failing(404));
     chat.say_as(RIDDLE, headlamp(Value::Null)).await;
     assert_eq!(chat.state_of("retriever").await, "degraded");
-    eventually("the model is used again", async || (ids(&chat.say(RIDDLE).await) == ["LUX400"]).then_some(())).await;
+    eventually("the model is used again", async || (ids(&chat.say(RIDDLE).await) == ["GLIMM"]).then_some(())).await;
     assert_eq!(chat.state_of("retriever").await, "running");
 }
 
@@ -102,7 +102,7 @@ async fn a_slow_model_delays_only_those_who_wait_for_it_and_no_more_than_the_cap
         chat.model.set(Mode::Sensible);
     };
     let (reply, ()) = tokio::join!(chat.say_as(RIDDLE, headlamp(Value::Null)), others);
-    assert_eq!((ids(&reply), chat.model.calls().len()), (vec!["LUX400"], 1));
+    assert_eq!((ids(&reply), chat.model.calls().len()), (vec!["GLIMM"], 1));
 }
 
 #[tokio::test]

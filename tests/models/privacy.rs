@@ -59,12 +59,12 @@ async fn prompts_stay_bounded_for_500_long_turns() {
 async fn the_reply_does_not_wait_for_the_gist_in_the_note_for_staff() {
     let chat = Chat::start(&[("model.understand", "false")]).await;
     chat.model.set(Mode::Silent);
-    chat.model.answers("summarize", json!({"summary": "Sucht eine Lampe bis 80 Franken."}));
+    chat.model.answers("summarize", json!({"summary": "Sucht eine Lampe bis 30 Franken."}));
     for message in [RIDDLE, HUMAN, TRAIL_SHOES] {
         chat.say(message).await;
     }
     chat.model.set(Mode::Sensible);
-    assert!(note(&chat).await.ends_with("Laut Sprachmodell: Sucht eine Lampe bis 80 Franken."));
+    assert!(note(&chat).await.ends_with("Laut Sprachmodell: Sucht eine Lampe bis 30 Franken."));
 }
 
 #[tokio::test]

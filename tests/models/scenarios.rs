@@ -86,7 +86,7 @@ fn a_share_lets_some_phrasings_fail() {
 
 #[test]
 fn it_uses_the_merchants_model_and_warns_when_that_fails() {
-    let (model, steps) = (Model::start(), format!(r#"{{ say = "{RIDDLE}", shows = {{ among = ["LUX400"] }} }}"#));
+    let (model, steps) = (Model::start(), format!(r#"{{ say = "{RIDDLE}", shows = {{ among = ["GLIMM"] }} }}"#));
     let settings = model.settings(&[("model.timeout", "60s")]);
     model.answers("understand", json!({"acts": [headlamp(Value::Null)]}));
     let (code, output) = play(&steps, &settings, &[]);

@@ -40,7 +40,7 @@ async fn a_slow_turn_is_kept_alive_and_no_unchecked_word_is_sent() {
     assert!(response.chunk().await.unwrap().unwrap().starts_with(b"event: working\n"));
     chat.model.set(Mode::Sensible);
     let body = response.text().await.unwrap();
-    assert_eq!(ids(&events(&body).pop().unwrap().1), ["LUX400"]);
+    assert_eq!(ids(&events(&body).pop().unwrap().1), ["GLIMM"]);
     assert!(!body.contains("gratis") && chat.model.calls_to("reword").len() == 1);
 }
 

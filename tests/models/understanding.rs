@@ -23,7 +23,7 @@ async fn both_apis_read_what_the_grammar_cannot() {
     for api in ["openai", "anthropic"] {
         let chat = Chat::start(&[("model.api", api), ("model.extra", "{ top_k = 1 }")]).await;
         assert_eq!(ids(&chat.say_as(RIDDLE, json!({"act": "unclear"})).await), [""; 0]);
-        assert_eq!(ids(&chat.say_as(RIDDLE, headlamp(Value::Null)).await), ["LUX400"], "{api}");
+        assert_eq!(ids(&chat.say_as(RIDDLE, headlamp(Value::Null)).await), ["GLIMM"], "{api}");
         let call = chat.model.calls().remove(0);
         assert_eq!((&call.input["message"], &call.body["top_k"]), (&json!(RIDDLE), &json!(1)));
         assert!(call.input["kinds"].as_array().unwrap().contains(&json!("Stirnlampen")));
@@ -39,7 +39,7 @@ async fn a_slot_that_the_message_or_the_catalogue_does_not_back_leaves_the_gramm
         (headlamp(json!({"kind": "Raumschiffe"})), "the catalogue has no such kind"),
         (headlamp(json!({"said": "Lampe"})), "the message does not ask for that kind"),
         (headlamp(json!({"options": ["43"]})), "an option is not in the message"),
-        (headlamp(json!({"options": ["80"]})), "an option is not in the catalogue"),
+        (headlamp(json!({"options": ["30"]})), "an option is not in the catalogue"),
         (headlamp(json!({"with": ["wasserdicht"]})), "a quality is not in the message"),
         (headlamp(json!({"without": ["Hirnikäppi"]})), "a quality is not in the catalogue"),
         (json!({"act": "ask", "product": 99, "options": [], "topic": "price"}), "a product is not among those given"),
@@ -92,7 +92,7 @@ async fn the_models_reading_is_in_the_journal_so_a_replay_needs_no_model() {
     let redis = Redis::start();
     let store = [("store.url", redis.url.as_str())];
     let chat = Chat::start(&store).await;
-    assert_eq!(ids(&chat.say_as(RIDDLE, headlamp(Value::Null)).await), ["LUX400"]);
+    assert_eq!(ids(&chat.say_as(RIDDLE, headlamp(Value::Null)).await), ["GLIMM"]);
     let percept = chat.record().await["steps"][0]["percept"].to_string();
     assert!(percept.contains("read by the model") && percept.contains("Stirnlampen"), "{percept}");
     let replay = faden(&store).arg("replay").output().unwrap();

@@ -102,8 +102,8 @@ async fn play_file(path: &Path, file: File, args: &Args, settings: &Settings, sc
             let (shop, store) = fresh_shop()?;
             let agent = Agent::start(Parts { store, shop: shop.as_shop(), ..shared.clone() });
             let played = play(&agent, settings, scenario, phrasing).await;
-            score.troubles.extend(agent.health().into_iter().flat_map(|health| health.troubles));
             agent.drain().await;
+            score.troubles.extend(agent.health().into_iter().flat_map(|health| health.troubles));
             let (transcript, outcome) = played?;
             *if outcome.is_ok() { &mut score.passed } else { &mut score.failed } += 1;
             if outcome.is_err() || args.verbose {
