@@ -44,7 +44,7 @@ pub(crate) fn with_embeddings(words: Arc<dyn Index>, settings: &EmbeddingSetting
             Ok((search.clone(), Some(search)))
         }
         #[cfg(not(feature = "embeddings"))]
-        true => anyhow::bail!("[embeddings] names a model, but this faden was built without the feature `embeddings`"),
+        true => anyhow::bail!("[embeddings] names a model, so faden must be built with `--features embeddings`"),
     }
 }
 
