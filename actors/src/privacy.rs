@@ -72,6 +72,11 @@ pub struct Erased {
     pub dead_letters: usize,
 }
 
+fn destroy(dead_letters: Vec<EntryId>) -> Vec<Write> {
+    let log = || keys::DEAD_LETTERS.to_owned();
+    vec![Write::Remove { log: log(), ids: dead_letters }, Write::Scrub { log: log() }]
+}
+
 impl Export {
     pub fn is_empty(&self) -> bool {
         self.customer.is_none() && self.sessions.is_empty() && self.queued.is_empty() && self.dead_letters.is_empty()
@@ -148,7 +153,7 @@ impl Agent {
         let queued = self.ids_about(keys::QUEUE, person, &sessions).await?;
         let mut dead_letters = self.ids_about(keys::DEAD_LETTERS, person, &sessions).await?;
         writes.push(Write::Remove { log: keys::QUEUE.to_owned(), ids: queued.clone() });
-        writes.push(Write::Remove { log: keys::DEAD_LETTERS.to_owned(), ids: dead_letters.clone() });
+        writes.extend(destroy(dead_letters.clone()));
         // A full Redis refuses a script that starts with anything but a deletion.
         writes.sort_by_key(|write| !matches!(write, Write::Delete { .. }));
         writes.push(actions::entry(via, Deed::Erase, None));
@@ -160,7 +165,7 @@ impl Agent {
             let _ = tokio::time::timeout(BATCH_PATIENCE, passed).await;
             let late = self.ids_about(keys::DEAD_LETTERS, person, &sessions).await?;
             dead_letters.extend(&late);
-            self.store().commit(vec![Write::Remove { log: keys::DEAD_LETTERS.to_owned(), ids: late }].into()).await?;
+            self.store().commit(destroy(late).into()).await?;
         }
         let sessions = present.iter().flatten().count();
         let erased = Erased { customers, sessions, queued: queued.len(), dead_letters: dead_letters.len() };

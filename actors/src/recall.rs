@@ -14,13 +14,13 @@ use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::session::{Session, customer};
+use crate::session::{Session, customer, is_session_id};
 use crate::store::journal::{self, Mind, SessionEntry, SessionStep};
-use crate::store::record::decode;
-use crate::store::{Take, keys};
+use crate::store::record::decode_some;
+use crate::store::{EntryId, Take, keys};
 use crate::{Agent, Error};
 
-/// No key leads from a purchase to its session, so it is sought among this many of the latest.
+/// No key leads to a purchase or a conversation, so they are sought among this many of the latest sessions.
 const SESSIONS_SEARCHED: usize = 10_000;
 const SESSIONS_A_READ: usize = 200;
 const JOURNALS_AT_ONCE: usize = 8;
@@ -175,12 +175,35 @@ impl Agent {
         beliefs.ok_or(Error::NotFound("record of this customer that far back"))
     }
 
-    /// The latest sessions with the time of their last activity, the latest first.
-    pub async fn sessions(&self, limit: usize) -> Result<Vec<(SessionId, Time, Session)>, Error> {
-        let listed = journal::sessions(self.store().as_ref(), Take::Last(limit)).await?;
-        let records = self.session_records(&listed).await?;
-        let present = listed.into_iter().zip(records).filter_map(|((id, at), record)| Some((id, at, record?)));
-        present.map(|(id, at, record)| Ok((id, at, decode(&record)?))).collect()
+    /// Sessions in which something was said, with the time of their last activity, the latest first.
+    /// `whose` is the id of a session or a customer, or empty for all.
+    pub async fn conversations(&self, whose: &str, limit: usize) -> Result<Vec<(SessionId, Time, Session)>, Error> {
+        let mut listed = match whose {
+            "" => journal::sessions(self.store().as_ref(), Take::Last(SESSIONS_SEARCHED)).await?,
+            _ => self.sessions_named(whose).await?,
+        };
+        let mut found = Vec::new();
+        while found.len() < limit && !listed.is_empty() {
+            let part = listed.drain(..listed.len().min(SESSIONS_A_READ)).collect_vec();
+            for (record, (id, at)) in self.session_records(&part).await?.into_iter().zip(part) {
+                let session = decode_some::<Session>(record)?.filter(|session| session.mind.beliefs.turn_count() > 0);
+                found.extend(session.map(|session| (id, at, session)));
+            }
+        }
+        found.truncate(limit);
+        Ok(found)
+    }
+
+    async fn sessions_named(&self, whose: &str) -> Result<Vec<(SessionId, Time)>, Error> {
+        let mut ids = self.sessions_of(&whose.into(), SESSIONS_A_READ).await?;
+        ids.extend(Some(whose.into()).filter(is_session_id));
+        let mut listed = Vec::new();
+        for id in ids {
+            let all = EntryId::MIN..=EntryId::MAX;
+            let latest = self.store().entries(&keys::session_journal(&id), all, Take::Last(1)).await?;
+            listed.extend(latest.first().map(|entry| (id, entry.id.time())));
+        }
+        Ok(listed)
     }
 
     pub async fn session_with(&self, purchase: &IntentionId) -> Result<SessionId, Error> {

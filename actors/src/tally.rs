@@ -12,7 +12,6 @@ pub struct Tally {
     pub weighed: u64,
     pub not_weighed: u64,
     pub turns: u64,
-    pub dead_letters: u64,
 }
 
 impl Tally {

@@ -116,6 +116,15 @@ pub(super) fn badge(language: Language, family: &str, variant: &impl Serialize) 
     html! { span.badge.(name_of(variant)) { (language.term(family, variant)) } }
 }
 
+pub(super) fn search(language: Language, view: &View, hint: &str) -> Markup {
+    html! {
+        form.row role="search" {
+            input type="search" name="q" value=(view.q) placeholder=(hint) aria-label=(hint);
+            button { (say!(language, "search")) }
+        }
+    }
+}
+
 pub(super) fn variant_name(product: &Product, variant: &Variant) -> String {
     let varies = |axis: &String, value| product.variants().iter().any(|other| other.options().get(axis) != Some(value));
     let name = variant.options().iter().filter(|(axis, value)| varies(axis, *value)).map(|(_, value)| value).join(", ");

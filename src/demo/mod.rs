@@ -30,7 +30,7 @@ pub struct Args {
 
 pub async fn run(args: Args, mut settings: Settings) -> anyhow::Result<()> {
     // Whatever the environment says, the demo touches no real store, queue or shop.
-    (settings.store, settings.amqp, settings.shopware) = Default::default();
+    (settings.store, settings.amqp, settings.shopware, settings.prices, settings.announce) = Default::default();
     (settings.strategy.mode, settings.log.level) = (Mode::Auto, LogLevel::Warn);
     settings.http.listen = args.listen.unwrap_or(settings.http.listen);
     let token = match &settings.http.admin_token {

@@ -17,12 +17,24 @@ for _, key in ipairs(KEYS) do
   at = at + 3
 end
 
+local function rebuild(log)
+  local entries = redis.call("XRANGE", log, "-", "+")
+  redis.call("UNLINK", log)
+  for _, entry in ipairs(entries) do
+    redis.call("XADD", log, entry[1], unpack(entry[2]))
+  end
+end
+
 local appended, last = "", #ARGV
 while at <= last do
   local count = tonumber(ARGV[at])
-  local reply = redis.call(unpack(ARGV, at + 1, at + count))
-  if ARGV[at + 1] == "XADD" then
-    appended = reply
+  if ARGV[at + 1] == "rebuild" then
+    rebuild(ARGV[at + 2])
+  else
+    local reply = redis.call(unpack(ARGV, at + 1, at + count))
+    if ARGV[at + 1] == "XADD" then
+      appended = reply
+    end
   end
   at = at + count + 1
 end

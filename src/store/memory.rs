@@ -160,6 +160,7 @@ impl Data {
                 }
             }),
             Write::Remove { log, ids } => self.with_log(&log, |log| ids.into_iter().for_each(|id| log.remove(id))),
+            Write::Scrub { .. } => {}
             Write::Acknowledge { ids } => {
                 self.with_log(keys::QUEUE, |log| ids.into_iter().for_each(|id| log.remove(id)))
             }

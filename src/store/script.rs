@@ -44,6 +44,7 @@ fn add(script: &mut ScriptInvocation, write: &Write) {
             command(script, ("XADD", log, keep.map(|keep| ("MAXLEN", keep)), id, fields));
         }
         Write::Remove { log, ids } => chunked(script, ("XDEL", log), &texts(ids)),
+        Write::Scrub { log } => command(script, ("rebuild", log)),
         Write::TrimBefore { log, id } => command(script, ("XTRIM", log, "MINID", id.to_string())),
         Write::Acknowledge { ids } => {
             chunked(script, ("XACK", keys::QUEUE, GROUP), &texts(ids));

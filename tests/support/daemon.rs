@@ -93,7 +93,12 @@ impl Daemon {
         let folder = tempfile::tempdir().unwrap();
         let log = File::create(folder.path().join("log")).unwrap();
         let process = command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
-        let http = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .pool_idle_timeout(Duration::from_secs(1))
+            .timeout(PATIENCE)
+            .build()
+            .unwrap();
         let mut daemon = Self { url: String::new(), http, folder, process };
         let address = regex::Regex::new(r"(?:listening|Storefront).*?(127\.0\.0\.1:\d+)\D").unwrap();
         daemon.url = eventually("faden listens", async || {

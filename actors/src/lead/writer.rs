@@ -198,7 +198,6 @@ impl Term {
             tally.count("shop", verdict);
             *(if weighed { &mut tally.weighed } else { &mut tally.not_weighed }) += 1;
         }
-        tally.dead_letters += units.iter().filter(|unit| unit.fault.is_some()).count() as u64;
         Ok(())
     }
 

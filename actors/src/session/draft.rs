@@ -203,7 +203,8 @@ impl Draft {
         writes.push(Write::mark(keys::SESSIONS, id, now));
         let end_of_visit = self.session.unnoted_since.map(|since| after(since, VISIT_GAP));
         writes.push(match self.session.mind.agenda.next_deadline().into_iter().chain(end_of_visit).min() {
-            Some(deadline) => Write::mark(keys::DEADLINES, id, deadline),
+            // The id must not long outlive a session that expires first.
+            Some(deadline) => Write::mark(keys::DEADLINES, id, deadline.min(after(now, lifetime * 2))),
             None => Write::unmark(keys::DEADLINES, id),
         });
         if let Some(key) = self.session.customer.as_ref().map(keys::customer_sessions) {

@@ -108,6 +108,10 @@ pub enum Write {
         log: String,
         ids: Vec<EntryId>,
     },
+    /// Leaves no byte of the entries that were removed. Redis only flags them, and saves them with their neighbours.
+    Scrub {
+        log: String,
+    },
     TrimBefore {
         log: String,
         id: EntryId,

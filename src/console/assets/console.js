@@ -14,3 +14,17 @@ for (const element of document.querySelectorAll("time, [data-time]")) {
   const time = new Date(element.getAttribute("datetime") ?? element.getAttribute("data-time") ?? "");
   element.textContent = time.toLocaleString(locale, styles[element.getAttribute("data-style") ?? "full"]);
 }
+
+// A story's sentences name deadlines in UTC too.
+for (const { firstChild: text } of document.querySelectorAll(".thread dd, .thread p")) {
+  if (!(text instanceof Text)) continue;
+  text.data = text.data.replace(/(\d{4}-\d\d-\d\d) (\d\d:\d\d) UTC/g, (_, day, minute) =>
+    new Date(`${day}T${minute}Z`).toLocaleString(locale, styles.full),
+  );
+}
+
+// On a phone, the menu is wider than the screen.
+const current = document.querySelector("nav [aria-current]");
+if (current instanceof HTMLElement) {
+  current.parentElement?.scrollTo(current.offsetLeft + (current.offsetWidth - innerWidth) / 2, 0);
+}

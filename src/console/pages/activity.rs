@@ -24,20 +24,18 @@ pub(in crate::console) async fn show(visit: Visit) -> Page {
         section.card {
             h2 { (say!(l, "dead-letters")) }
             @if letters.is_empty() { p.empty { (say!(l, "dead-letters-none")) } } @else {
-                table {
-                    @for letter in &letters {
-                        tr {
-                            td {
-                                span lang="en" { (letter.cause) }
-                                details {
-                                    summary { (time(letter.at)) }
-                                    pre { (letter.event.chars().take(EVENT_CHARS).collect::<String>()) }
-                                }
-                            }
-                            td.number width="1%" {
-                                (visit.form("/console/retry", html! { button name="id" value=(letter.id) { (say!(l, "retry")) } }))
+                @for letter in &letters {
+                    .row.letter {
+                        div {
+                            span lang="en" { (letter.cause) }
+                            details {
+                                summary { (time(letter.at)) }
+                                pre { (letter.event.chars().take(EVENT_CHARS).collect::<String>()) }
                             }
                         }
+                        (visit.form("/console/retry", html! {
+                            button name="id" value=(letter.id) { (say!(l, "retry")) }
+                        }))
                     }
                 }
             }
@@ -45,7 +43,7 @@ pub(in crate::console) async fn show(visit: Visit) -> Page {
         section.card {
             h2 { (say!(l, "actions")) }
             table {
-                tr { th { (say!(l, "action")) } th { (say!(l, "action-via")) } th { (say!(l, "action-at")) } }
+                tr { th { (say!(l, "action")) } th.wide { (say!(l, "action-via")) } th.number { (say!(l, "action-at")) } }
                 @for action in &actions {
                     tr {
                         td {
@@ -59,8 +57,8 @@ pub(in crate::console) async fn show(visit: Visit) -> Page {
                                 (_, None) => {}
                             }
                         }
-                        td { (l.term("via", &action.via)) }
-                        td.soft { (time(action.at)) }
+                        td.wide { (l.term("via", &action.via)) }
+                        td.number.soft { (time(action.at)) }
                     }
                 }
             }

@@ -9,6 +9,7 @@ use actix_web::web::{Bytes, Payload};
 use actix_web::{FromRequest, HttpResponse};
 use clap::ValueEnum;
 use faden_actors::actions::Channel;
+use faden_bdi::policy::Mode;
 use futures_util::stream;
 use maud::{Markup, html};
 
@@ -123,7 +124,7 @@ pub(in crate::console) async fn take(visit: Visit, body: Payload) -> Page {
         } @else if is_waiting {
             span.soft { (say!(l, "import-queued")) }
         } @else if !dry_run && !report.discounts.is_empty() {
-            @let is_auto = visit.agent().policy().strategy.mode == faden_bdi::policy::Mode::Auto;
+            @let is_auto = visit.agent().policy().strategy.mode == Mode::Auto;
             a.button href=(if is_auto { "/console/intentions" } else { "/console/proposals" }) { (say!(l, "import-see")) }
         }
     };

@@ -14,6 +14,7 @@ use serde::Deserialize;
 
 use super::proposals::{figures, rulings};
 use crate::console::Page;
+use crate::console::announce::proposals;
 use crate::console::parts::{Section, View, badge, product_link, see_other, time, why_link};
 use crate::console::sheet;
 use crate::console::visit::{Submitted, Visit};
@@ -156,9 +157,7 @@ pub(in crate::console) async fn rule(
         Ruling::End | Ruling::SwitchedOff => "ended",
     };
     // With more to decide, the list is where to go on. Otherwise the story shows what came of it.
-    let goes_on = is_followed
-        && word.back.is_some()
-        && crate::console::announce::proposals(&visit.agent().world()).next().is_some();
+    let goes_on = is_followed && word.back.is_some() && proposals(&visit.agent().world()).next().is_some();
     let page = if goes_on { "/console/proposals".to_owned() } else { why_link(&id, session.as_ref()) };
     Ok(see_other(&format!("{page}{}notice={notice}", if page.contains('?') { '&' } else { '?' })))
 }

@@ -6,13 +6,14 @@ use actix_web::web::Query;
 use chrono::{TimeDelta, Utc};
 use faden_actors::Error;
 use faden_actors::inspect::{Course, Points};
-use faden_actors::store::history::Figure;
+use faden_actors::store::history::{Doubted, Figure};
 use faden_bdi::belief::product::{Product, Variant};
-use faden_bdi::intention::Status;
+use faden_bdi::id::Sku;
+use faden_bdi::intention::{Status, Transition};
 use faden_bdi::market::{Threat, gap_percent, margin_percent, room_percent};
 use faden_bdi::percept::ShopNews;
 use faden_bdi::reconsider::strategy::StrategyIntention;
-use faden_bdi::time::Time;
+use faden_bdi::time::{Time, before};
 use itertools::Itertools;
 use maud::{Markup, html};
 use rust_decimal::Decimal;
@@ -21,7 +22,7 @@ use rust_decimal::prelude::ToPrimitive;
 use super::intentions;
 use crate::console::Page;
 use crate::console::chart::{Band, Chart, Kind, Series};
-use crate::console::parts::{ROWS_A_PAGE, Section, View, product_link, time, variant_name, why_link};
+use crate::console::parts::{ROWS_A_PAGE, Section, View, product_link, search, time, variant_name, why_link};
 use crate::console::visit::Visit;
 use crate::console::why::Teller;
 use crate::console::why::strategy::products_of;
@@ -48,10 +49,7 @@ pub(in crate::console) async fn list(visit: Visit, view: Query<View>) -> Page {
     let content = html! {
         .row.spread {
             h1 { (say!(l, "menu-products")) }
-            form.row role="search" {
-                input type="search" name="q" value=(view.q) placeholder=(say!(l, "products-hint")) aria-label=(say!(l, "search"));
-                button { (say!(l, "search")) }
-            }
+            (search(l, &view, &say!(l, "products-hint")))
         }
         .card {
             @if all.is_empty() { p.empty { (say!(l, "products-none")) } } @else {
@@ -108,14 +106,15 @@ pub(in crate::console) async fn show(visit: Visit, view: Query<View>) -> Page {
     let course = visit.agent().course(product, now - TimeDelta::days(view.days().into())).await?;
     let mut intentions = visit.agent().strategy_intentions(ENDED_SEARCHED).await?;
     intentions.retain(|intention| products_of(intention).contains(&product.id()));
-    let doubt = |doubted: &faden_actors::store::history::Doubted| {
+    let doubt = |doubted: &Doubted| {
         format!("{} {}", teller.shop_news(&doubted.source, &doubted.news), teller.verdict(doubted.verdict))
     };
     let chart = |kind, label, series| {
         let is_here = |news: &ShopNews| matches!(news, ShopNews::Stock { .. }) == (kind == Kind::Units);
         let marks =
             course.doubted.iter().filter(|(_, it)| is_here(&it.news)).map(|(at, it)| (*at, doubt(it))).collect();
-        let bands = intentions.iter().flat_map(|intention| bands(teller, intention, course.since, now)).collect();
+        let shown = intentions.iter().filter(|it| matches!(it, StrategyIntention::Steer(_)) == (kind == Kind::Units));
+        let bands = shown.flat_map(|intention| bands(teller, product, intention, course.since, now)).collect();
         Chart { label, from: course.since, to: now, kind, series, bands, marks }.draw()
     };
     let content = html! {
@@ -141,6 +140,7 @@ pub(in crate::console) async fn show(visit: Visit, view: Query<View>) -> Page {
             p.legend {
                 span { i.band.proposed {} (say!(l, "band-proposed")) }
                 span { i.band.active {} (say!(l, "band-discount")) }
+                span { i.band.neighbour {} (say!(l, "band-neighbour")) }
                 span { i.band.steer {} (say!(l, "band-steer")) }
                 span { b { "×" } (say!(l, "product-doubted")) }
             }
@@ -155,20 +155,21 @@ pub(in crate::console) async fn show(visit: Visit, view: Query<View>) -> Page {
         @if !course.doubted.is_empty() {
             section.card {
                 h2 { (say!(l, "product-doubted")) }
-                table { @for (at, doubted) in &course.doubted { tr { td { (doubt(doubted)) } td.soft { (time(*at)) } } } }
+                table { @for (at, doubted) in &course.doubted { tr { td { (doubt(doubted)) small { (time(*at)) } } } } }
             }
         }
     };
     Ok(visit.page(Section::Products, &product.listing().title, content))
 }
 
-fn bands(teller: Teller, intention: &StrategyIntention, since: Time, now: Time) -> Vec<Band> {
+fn bands(teller: Teller, product: &Product, intention: &StrategyIntention, since: Time, now: Time) -> Vec<Band> {
     let transitions = intention.transitions();
     let ends = transitions.iter().skip(1).map(|next| next.at).chain([now]);
-    let band = |(start, to): (&faden_bdi::intention::Transition, Time)| {
+    let band = |(start, to): (&Transition, Time)| {
         let class = match (intention, start.status) {
             _ if to <= start.at.max(since) => return None,
             (StrategyIntention::Steer(_), Status::Active) => "steer",
+            (_, Status::Active) if intention.product() != product.id() => "neighbour",
             (_, Status::Active) => "active",
             (_, Status::Proposed) => "proposed",
             _ => return None,
@@ -189,11 +190,7 @@ fn lowest_last(points: &Points) -> Decimal {
 }
 
 /// Variants with the same course share a line. The lowest comes first.
-fn by_variant<'a>(
-    product: &Product,
-    course: &'a Course,
-    figure: fn(faden_bdi::id::Sku) -> Figure,
-) -> Vec<(String, &'a Points)> {
+fn by_variant<'a>(product: &Product, course: &'a Course, figure: fn(Sku) -> Figure) -> Vec<(String, &'a Points)> {
     let lines = product.variants().iter().filter_map(|it| Some((course.figures.get(&figure(it.sku().clone()))?, it)));
     let name = |variants: Vec<&Variant>| {
         let names = variants.iter().take(NAMES_A_LINE).map(|variant| variant_name(product, variant));
@@ -248,6 +245,7 @@ fn variants(visit: &Visit, product: &Product) -> Markup {
 
 fn rivals(visit: &Visit, product: &Product) -> Markup {
     let l = visit.language;
+    let counts_since = before(Utc::now(), visit.agent().policy().beliefs.competitor_price_max_age);
     let priced = product.rivals().iter().filter_map(|rival| Some((rival, rival.price()?)));
     let priced = priced.sorted_by_key(|(_, price)| price.value().amount).collect_vec();
     html! {
@@ -260,6 +258,7 @@ fn rivals(visit: &Visit, product: &Product) -> Markup {
                         tr {
                             td {
                                 (rival.name()) @if let Some(sku) = rival.sku() { " (" (sku) ")" }
+                                @if price.observed_at() < counts_since { " " span.badge { (say!(l, "competitor-outdated")) } }
                                 small { (time(price.observed_at())) " · " (price.source()) }
                             }
                             td.number {

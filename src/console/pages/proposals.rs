@@ -4,7 +4,7 @@ use actix_web::web::Query;
 use chrono::Utc;
 use faden_actors::actions::Channel;
 use faden_actors::world::World;
-use faden_bdi::belief::product::Product;
+use faden_bdi::belief::product::{Product, Variant};
 use faden_bdi::intention::Intention;
 use faden_bdi::market::{Threat, margin_percent};
 use faden_bdi::money::{Money, share};
@@ -126,6 +126,7 @@ pub(super) fn figures(visit: &Visit, world: &World, discount: &Intention<Discoun
             div {
                 dt { (say!(l, "proposal-runs")) }
                 dd.figure { (say!(l, "days", count = days)) }
+                dd { small { (say!(l, "proposal-newsletter")) } }
             }
         }
     }
@@ -133,7 +134,7 @@ pub(super) fn figures(visit: &Visit, world: &World, discount: &Intention<Discoun
 
 fn stock(visit: &Visit, world: &World, product: &Product) -> Markup {
     let is_scarce = |sku| world.strategy.steers(product.id(), sku);
-    let is_shown = |(place, variant): &(usize, &faden_bdi::belief::product::Variant)| {
+    let is_shown = |(place, variant): &(usize, &Variant)| {
         *place < VARIANTS_SHOWN || world.strategy.steers(product.id(), variant.sku())
     };
     let shown = product.variants().iter().enumerate().filter(is_shown).collect_vec();

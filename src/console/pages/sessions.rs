@@ -2,13 +2,15 @@
 
 use actix_web::web::{Path, Query};
 use faden_actors::recall::{Moment, State};
+use faden_actors::session::Session;
+use faden_bdi::belief::session::SessionBeliefs;
 use faden_bdi::id::{IntentionId, SessionId};
 use faden_bdi::percept::SessionNews;
 use itertools::Itertools;
 use maud::{Markup, html};
 
 use crate::console::Page;
-use crate::console::parts::{ROWS_A_PAGE, Section, View, badge, link, product_link, time, why_link};
+use crate::console::parts::{ROWS_A_PAGE, Section, View, badge, link, product_link, search, time, why_link};
 use crate::console::sheet;
 use crate::console::visit::Visit;
 use crate::console::why::Teller;
@@ -31,15 +33,20 @@ fn heading(l: Language, is_misses: bool) -> Markup {
     }
 }
 
+fn note(session: &Session) -> Option<&String> {
+    session.mind.beliefs.summary()?.note.as_ref()
+}
+
 fn session_link(id: &SessionId) -> String {
     format!("/console/sessions/{id}")
 }
 
 pub(in crate::console) async fn list(visit: Visit, view: Query<View>) -> Page {
-    let (l, all) = (visit.language, visit.agent().sessions(SESSIONS_LISTED).await?);
+    let (l, all) = (visit.language, visit.agent().conversations(view.q.trim(), SESSIONS_LISTED).await?);
     let content = html! {
         (heading(l, false))
         .card {
+            (search(l, &view, &say!(l, "sessions-hint")))
             @if all.is_empty() { p.empty { (say!(l, "sessions-none")) } } @else {
                 table {
                     tr {
@@ -56,6 +63,7 @@ pub(in crate::console) async fn list(visit: Visit, view: Query<View>) -> Page {
                                 @for purchase in session.mind.agenda.intentions().iter().rev().take(3) {
                                     div { (purchase.subject) " " (badge(l, "status", &purchase.status())) }
                                 }
+                                @if let Some(note) = note(session) { small { (note) } }
                             }
                             td.number.wide { (session.mind.beliefs.turn_count()) }
                         }
@@ -87,12 +95,14 @@ pub(in crate::console) async fn show(visit: Visit, id: Path<String>) -> Page {
             }
             a.button href=(rights) { (say!(l, "session-rights")) }
         }
-        @if let Some(note) = session.mind.beliefs.summary().and_then(|summary| summary.note.as_ref()) {
+        @if let Some(note) = note(&session) {
             p.notice { strong { (say!(l, "session-note")) } " " (note) }
         }
         .card {
             @if moments.is_empty() { p.empty { (say!(l, "session-silent")) } }
-            @for moment in &moments { .columns.turn { (exchange(teller, moment)) (mind(teller, &id, moment)) } }
+            @for (earlier, moment) in [None].into_iter().chain(moments.iter().map(|it| it.state.as_ref())).zip(&moments) {
+                .columns.turn { (exchange(teller, moment)) (mind(teller, &id, moment, earlier)) }
+            }
         }
     };
     Ok(visit.page(Section::Sessions, &say!(l, "session"), content))
@@ -118,32 +128,42 @@ fn exchange(teller: Teller, moment: &Moment) -> Markup {
     }
 }
 
-fn mind(teller: Teller, session: &SessionId, moment: &Moment) -> Markup {
+fn believed(teller: Teller, beliefs: &SessionBeliefs) -> [(String, String); 4] {
+    let (l, views) = (teller.language, beliefs.views().latest_first().iter().take(VIEWS_SHOWN));
+    [
+        (say!(l, "mind-wish"), beliefs.wish().map(|wish| teller.need(wish.value())).unwrap_or_default()),
+        (say!(l, "mind-sizes"), beliefs.sizes().join(", ")),
+        (say!(l, "mind-viewed"), views.map(|view| teller.title(view.value())).join(", ")),
+        (say!(l, "mind-cart"), teller.cart(beliefs.cart())),
+    ]
+}
+
+/// What is as it was `earlier` is shown faintly.
+fn mind(teller: Teller, session: &SessionId, moment: &Moment, earlier: Option<&State>) -> Markup {
     let l = teller.language;
     let acts = moment.entry.steps.iter().find_map(|step| match &step.percept.content {
         SessionNews::Message { acts, .. } => Some(teller.acts(acts)),
         _ => None,
     });
-    let pair = |label: String, text: String| html! { @if !text.is_empty() { dt { (label) } dd { (text) } } };
+    let earlier = earlier.map(|state| believed(teller, &state.beliefs));
     let has_moved = |id: &IntentionId| {
         moment.entry.steps.iter().flat_map(|step| &step.decision.shifts).any(|shift| shift.intention == *id)
     };
     html! {
         dl.pairs {
-            (pair(say!(l, "mind-understood"), acts.unwrap_or_default()))
+            @if let Some(acts) = acts { dt { (say!(l, "mind-understood")) } dd { (acts) } }
             @if let Some(State { beliefs, intentions }) = &moment.state {
-                (pair(say!(l, "mind-wish"), beliefs.wish().map(|wish| teller.need(wish.value())).unwrap_or_default()))
-                (pair(say!(l, "mind-sizes"), beliefs.sizes().join(", ")))
-                @let views = beliefs.views().latest_first().iter().take(VIEWS_SHOWN);
-                (pair(say!(l, "mind-viewed"), views.map(|view| teller.title(view.value())).join(", ")))
-                (pair(say!(l, "mind-cart"), teller.cart(beliefs.cart())))
+                @for pair in believed(teller, beliefs).iter().filter(|(_, text)| !text.is_empty()) {
+                    dt { (pair.0) }
+                    dd.soft[earlier.as_ref().is_some_and(|earlier| earlier.contains(pair))] { (pair.1) }
+                }
                 @let shown = intentions.iter().filter(|it| it.status.is_open() || has_moved(&it.id)).collect_vec();
                 @if !shown.is_empty() { dt { (say!(l, "menu-intentions")) } }
                 @for intention in shown {
                     dd {
                         a href=(why_link(&intention.id, Some(session))) { (teller.purchase(&intention.subject)) } " "
                         (badge(l, "status", &intention.status))
-                        @if has_moved(&intention.id) { " " small { (l.term("reason", &intention.reason)) } }
+                        @if has_moved(&intention.id) { br; small { (l.term("reason", &intention.reason)) } }
                     }
                 }
             }

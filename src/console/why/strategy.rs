@@ -7,6 +7,7 @@ use faden_bdi::belief::{self, Verdict};
 use faden_bdi::command::ShopCommand;
 use faden_bdi::id::{IntentionId, ProductId, Source};
 use faden_bdi::intention::{Intention, Kind, Reason, Shift, Status};
+use faden_bdi::money::Money;
 use faden_bdi::percept::{ClaimedPrice, ShopNews};
 use faden_bdi::reconsider::strategy::{Blocked, Blocker, Discount, StrategyIntention};
 use faden_bdi::time::Time;
@@ -177,6 +178,7 @@ impl Teller<'_> {
         let l = self.language;
         let nothing = || say!(l, "no-value");
         let claim = |price: &ClaimedPrice| match (price.amount, price.currency) {
+            (Some(amount), Some(currency)) if amount.scale() <= 2 => Money::new(amount, currency).to_string(),
             (Some(amount), Some(currency)) => format!("{currency} {amount}"),
             (amount, _) => amount.map_or_else(nothing, |amount| amount.to_string()),
         };

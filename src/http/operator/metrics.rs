@@ -110,7 +110,6 @@ impl Page {
         let outcomes = [(label("weighing", "run"), tally.weighed), (label("weighing", "skipped"), tally.not_weighed)];
         self.counters("reconsiderations", "Shop percepts, by whether alternatives were weighed", outcomes);
         self.counter("turns", "Shoppers' messages answered", tally.turns);
-        self.counter("events_buried", "Events that this replica moved to the dead letters", tally.dead_letters);
     }
 
     fn shop(&mut self, status: &Status) {

@@ -119,7 +119,10 @@ fn observe_rival(
     changes: &mut Vec<Change>,
 ) -> Result<Verdict, Why> {
     let ours = product.price_of(sku).ok_or(Why::UnknownSubject)?;
-    let (name, amount, seen_at) = (competitor.trim().to_lowercase(), seen.value.amount, seen.observed_at);
+    let (amount, seen_at, lower_case) = (seen.value.amount, seen.observed_at, competitor.trim().to_lowercase());
+    // A competitor keeps the spelling under which it was first seen.
+    let namesake = product.rivals.iter().find(|rival| rival.name.to_lowercase() == lower_case);
+    let name = namesake.map_or(competitor.trim(), |rival| &rival.name).to_owned();
     // A price for the product and one for a variant that we sell at the same price are the same offer.
     let is_same_offer = |rival: &Rival, product: &Product| {
         rival.name == name && rival.sku.is_some() != sku.is_some() && product.price_of(rival.sku()) == Some(ours)

@@ -1,0 +1,22 @@
+//! The merchant's side of the real binary: the console, the operator's routes and commands, audit and data rights.
+
+#[path = "../support/browser.rs"]
+mod browser;
+#[path = "../support/daemon.rs"]
+mod daemon;
+#[path = "../support/redis.rs"]
+mod redis_server;
+
+mod audit;
+mod commands;
+mod guards;
+mod harness;
+mod metrics;
+mod openapi;
+mod pages;
+mod prices;
+mod privacy;
+mod rulings;
+
+const TRAIL_SHOES: &str = "Ich suche Trail-Running-Schuhe, Grösse 43, rund 220 Franken.";
+const PROPOSE: (&str, &str) = ("strategy.mode", "propose");
