@@ -17,6 +17,12 @@ fn a_compound_is_found_by_its_parts_and_the_parts_by_the_compound() {
 }
 
 #[test]
+fn a_last_part_is_found_however_the_stemmer_cuts_the_compound() {
+    let shop = Shop::of("id,title\nA,Gartenscheren\nB,Laufweste\nC,Weissbier\nD,Olivenöl\nE,Kräutertee\nF,Ecksofas\n");
+    check(&shop, &[("Schere", "A"), ("Westen", "B"), ("Bier", "C"), ("Öl", "D"), ("Tees", "E"), ("Sofa", "F")]);
+}
+
+#[test]
 fn plurals_umlauts_and_typos_do_not_matter() {
     let umlauts = [("Pfeffermühlen", "MUEHLE"), ("pfeffermuehle", "MUEHLE"), ("Pfeffermuhle", "MUEHLE")];
     let typos = [("wasserkocer", "SIED"), ("Sanotku", "SANTO"), ("Küchenmaschiene", "MAESTRA")];

@@ -83,6 +83,7 @@ pub(crate) enum Cue {
     Position,
     OrdinalSuffix,
     Last,
+    Penultimate,
     Middle,
     Other,
     Both,
@@ -119,6 +120,7 @@ pub(crate) enum Cue {
     Also,
     Yet,
     Speaker,
+    Subject,
     Abbreviation,
     Filler,
 }

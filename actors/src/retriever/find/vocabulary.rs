@@ -20,7 +20,9 @@ use crate::language::{Language, Languages, Thesaurus};
 type NamedValue = (Arc<str>, Arc<str>);
 
 /// Bounds the work for a short part that very many words contain.
-const MAX_SCANNED_STEMS: usize = 200;
+const MAX_SCANNED_STEMS: usize = 500;
+const ANY_FIRST_PART: &str = "kompakt";
+const MAX_ENDING: usize = 3;
 const MAX_MEASURES: usize = 300;
 
 /// In how many places of each field a word stands.
@@ -202,15 +204,26 @@ impl Vocabulary {
 
     /// The compounds whose last part has this stem, and that are a kind of it.
     pub(super) fn ending_in(&self, stem: &str, extra: usize) -> Vec<&Arc<str>> {
-        let reversed: String = stem.chars().rev().collect();
         let opaque = self.language().compounds.as_ref().map(|compounds| &compounds.opaque);
-        let hides_part = |key: &str| {
-            let whole: String = key.chars().rev().collect();
-            let tails = (0..whole.len() - stem.len()).filter_map(|start| whole.get(start..));
-            opaque.is_some_and(|opaque| tails.into_iter().any(|tail| opaque.contains(tail)))
-        };
-        let found = extensions(&self.by_reversed_stem, &reversed, extra);
-        found.filter(|(key, _)| !hides_part(key)).flat_map(|(_, forms)| forms).collect()
+        // A stemmer cuts more off a long word: "Scheren" keeps the "er" that "Gartenscheren" loses.
+        let within = self.language().stem(&format!("{ANY_FIRST_PART}{stem}"));
+        let shortened = within.strip_prefix(ANY_FIRST_PART).filter(|tail| !tail.is_empty() && *tail != stem);
+        let mut found = Vec::new();
+        for tail in [stem].into_iter().chain(shortened) {
+            let hides_part = |key: &str| {
+                let whole: String = key.chars().rev().collect();
+                let mut tails = (0..whole.len() - tail.len()).filter_map(|start| whole.get(start..));
+                opaque.is_some_and(|opaque| tails.any(|tail| opaque.contains(tail)))
+            };
+            let reversed: String = tail.chars().rev().collect();
+            let keys = extensions(&self.by_reversed_stem, &reversed, extra).filter(|(key, _)| !hides_part(key));
+            let is_end =
+                |form: &&Arc<str>| form.rfind(stem).is_some_and(|at| form.len() - at <= stem.len() + MAX_ENDING);
+            found.extend(keys.flat_map(|(_, forms)| forms).filter(|form| tail == stem || is_end(form)));
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
     /// The stem that is most likely meant by a misspelt word, and how many edits away it is.

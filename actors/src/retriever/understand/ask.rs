@@ -86,7 +86,14 @@ impl Reader<'_> {
             {
                 return Vec::new();
             }
-            subjects = vec![(mention, self.refer(mention, clause, Scope::View))];
+            let referent = self.refer(mention, clause, Scope::View);
+            // "And in grey?" after a search with one match goes on searching, if that one does not come in grey.
+            let is_offered = |product: &&Product| self.has_variant(product, &referent.item.options, Scope::View);
+            if !is_pointed && self.screen.len() == 1 && !self.products(&referent.item.candidates).iter().any(is_offered)
+            {
+                return Vec::new();
+            }
+            subjects = vec![(mention, referent)];
         }
         subjects.retain(|(mention, referent)| !referent.is_explicit || self.is_asked_about(mention, referent, clause));
         let acts = subjects.into_iter().map(|(mention, referent)| {

@@ -65,6 +65,8 @@ impl<'a> Reader<'a> {
             match (option, term.role) {
                 (Some(option), Role::Without) => bound.without_options.push(option),
                 (Some((axis, value)), _) => drop(bound.options.insert(axis, value)),
+                // A letter before a name is a clipped article.
+                (None, _) if term.is_attribute && term.sort == Sort::Word && term.text.len() == 1 => {}
                 (None, Role::Without) => bound.without.push(term.text.to_lowercase()),
                 (None, _)
                     if is_number

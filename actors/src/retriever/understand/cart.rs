@@ -111,7 +111,11 @@ impl Reader<'_> {
             let mention = target.mention;
             match self.amend(&target, clause) {
                 Some(act) => acts.extend(with_quantity(act, target.referent.quantity)),
-                None if self.is_ordered(&target, clause) || (is_list && target.referent.is_proper) => {
+                None if self.is_ordered(&target, clause)
+                    || (is_list
+                        && target.referent.is_explicit
+                        && (target.referent.is_proper || target.referent.item.only().is_some())) =>
+                {
                     let is_told = clause.any(&[Cue::Take, Cue::Put, Cue::Want, Cue::Please])
                         || target.referent.quantity.is_some();
                     let is_qualified = clause.has(Cue::Not)
@@ -244,7 +248,7 @@ impl Reader<'_> {
             && !(clause.has(Cue::Want) && referent.is_explicit && !referent.is_proper && quantity.is_none());
         if is_further
             || (quantity.is_some()
-                && clause.has(Cue::Put)
+                && clause.any(&[Cue::Put, Cue::Again, Cue::Also])
                 && !clause.any(&[Cue::Set, Cue::Quantity])
                 && !is_second_thought)
         {
@@ -307,7 +311,7 @@ impl Reader<'_> {
             _ => return None,
         };
         let line = self.refer(old, clause, Scope::Cart);
-        let product = line.item.only().filter(|product| self.is_in_cart(product))?.clone();
+        let product = line.item.candidates.first().filter(|product| self.is_in_cart(product))?.clone();
         let wanted = self.refer(new, clause, Scope::View);
         if wanted.is_explicit {
             let is_particular = wanted.item.only().is_some() && wanted.item.only() != Some(&product);

@@ -282,6 +282,10 @@ fn segment<'a>(tags: &[Tag<'a>], number: usize, is_comparison: bool) -> Clause<'
         .iter()
         .find(|tag| tag.has(Cue::Auxiliary) || !tag.cues.any(&[Cue::Filler, Cue::And, Cue::But, Cue::Also, Cue::Or]));
     let is_inverted = opening.is_some_and(|tag| tag.has(Cue::Auxiliary));
+    // "Is it pricey?" asks, and "it is pricey" complains.
+    if cues.has(Cue::Cheaper) && tags.iter().any(|tag| tag.has(Cue::Cheaper) && tag.has(Cue::Price)) {
+        cues.remove(if is_inverted { Cue::Cheaper } else { Cue::Price });
+    }
     Clause {
         cues,
         mentions: chunks.mentions,
@@ -314,13 +318,17 @@ fn belongs_to(segment: &Clause, last: &Clause) -> bool {
     // "I would take it, but I am broke" has no verb that we know, and a subject.
     let is_objection = segment.has(Cue::But) && segment.has(Cue::Speaker);
     let is_bare = !(segment.has_predicate() || is_own_phrase || is_objection);
-    let brings_question = segment.has(Cue::Compare) && segment.mentions.is_empty() && !last.has_predicate();
+    let brings_question =
+        segment.has(Cue::Compare) && (segment.mentions.is_empty() || last.mentions.len() > 1) && !last.has_predicate();
     is_relative || brings_question || brings_verb || is_second_asked || is_bare
 }
 
 fn join<'a>(clause: &mut Clause<'a>, mut segment: Clause<'a>) {
     if segment.any(&[Cue::Remembered, Cue::Bought]) {
         segment.cues.remove(Cue::Past);
+    }
+    if segment.has(Cue::Compare) && segment.is_question && clause.mentions.len() > 1 {
+        segment.mentions.clear();
     }
     segment.cues.remove(Cue::But);
     clause.cues.join(segment.cues);

@@ -53,7 +53,8 @@ impl Reader<'_> {
             faq.by_keyword(&words, self.matcher.language).or(topics.iter().copied().find(|topic| faq.covers(topic)));
         let is_swapping =
             clause.has(Cue::Exchange) && clause.is_firm() && !clause.mentions.is_empty() && self.is_at_cart();
-        if is_paying || is_swapping || (entry.is_none() && topics.is_empty()) {
+        let has_code = clause.mentions.iter().any(|mention| matches!(mention.pointer, Some(Pointer::Code(..))));
+        if is_paying || is_swapping || (has_code && !clause.is_question) || (entry.is_none() && topics.is_empty()) {
             return Vec::new();
         }
         vec![Act::Service { entry: entry.map(str::to_owned) }]
@@ -168,11 +169,10 @@ impl Reader<'_> {
         firm.cues.insert(Cue::Want);
         firm.cues.remove(Cue::Auxiliary);
         let mut acts = self.change(&firm);
-        // Nobody asks whether a line can be had "in 44 instead" without wanting it so.
-        if clause.any(&[Cue::Change, Cue::Exchange])
-            && !clause.has(Cue::Also)
-            && matches!(acts[..], [Act::Swap { .. } | Act::SetQuantity { .. }])
-        {
+        // Nobody asks for "three of them" or for "44 instead" without wanting it so.
+        let is_correction = clause.any(&[Cue::Change, Cue::Exchange])
+            && matches!(acts[..], [Act::Swap { .. } | Act::SetQuantity { .. }]);
+        if (is_correction || matches!(acts[..], [Act::Add { quantity: Some(2..), .. }])) && !clause.has(Cue::Also) {
             return acts;
         }
         acts.retain_mut(|act| act.changes_cart() && act.item_mut().map(|item| item.is_guess = true).is_some());
@@ -188,7 +188,7 @@ impl Reader<'_> {
             || (clause.is_question
                 && (clause.has(Cue::Than) || !clause.is_topical() && !clause.any(&[Cue::Seek, Cue::For])))
             || !clause.any(&[Cue::Seek, Cue::Want, Cue::Price, Cue::Stock, Cue::Than])
-                && clause.mentions.iter().all(|mention| mention.pointer.is_some()))
+                && clause.terms().all(|term| !term.is_purpose))
             && clause.mentions.iter().filter(|mention| mention.has_head()).count() > 1;
         let comparison = if clause.has(Cue::Compare) || is_weighing { self.compare(clause) } else { Vec::new() };
         if comparison.is_empty() && clause.any(&[Cue::Cheaper, Cue::Dearer]) && !is_pointing {
@@ -215,7 +215,7 @@ impl Reader<'_> {
         if is_plain
             && !is_topical
             && (clause.any(&[Cue::More, Cue::Other])
-                || (clause.any(&[Cue::Yet, Cue::Another]) && clause.has(Cue::Seek)))
+                || (clause.any(&[Cue::Yet, Cue::Another, Cue::Also]) && clause.has(Cue::Seek) && !clause.has_pronoun))
             && !clause.any(&[Cue::Size, Cue::Color])
         {
             return vec![Act::More];

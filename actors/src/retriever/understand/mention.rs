@@ -11,6 +11,7 @@ use crate::retriever::find::concept::EITHER;
 pub(super) enum Pointer {
     Place(usize),
     Last,
+    Penultimate,
     /// "The first two", "the last two".
     Several {
         count: usize,
@@ -56,6 +57,8 @@ pub(super) struct Term {
     /// It follows the verb and does not continue a name, so that it can hardly undo an order.
     pub is_aside: bool,
     pub is_strange: bool,
+    /// It is strange and stands where a verb does, next to "I" or "we".
+    pub is_verb: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -139,7 +142,11 @@ pub(super) fn chunk(tags: &[Tag], is_comparison: bool) -> Chunks {
         chunker.is_after_verb |= tag.cues.any(&[Cue::Take, Cue::Put]);
         match &tag.sort {
             _ if chunker.extends_pointer(tag, at.checked_sub(1).map(|at| &tags[at]), rest) => {}
-            Sort::Word | Sort::Measure => chunker.term(tag, rest),
+            Sort::Word | Sort::Measure => {
+                chunker.term(tag, rest);
+                let is_verb = tag.is_strange && is_verbs_place(&tags[..at], rest);
+                chunker.current.terms.last_mut().into_iter().for_each(|term| term.is_verb = is_verb);
+            }
             Sort::Number { .. } => chunker.number(tag, at.checked_sub(1).map(|at| &tags[at]), rest),
             Sort::Ordinal(place) if chunker.article == Article::Indefinite => {
                 let leads_noun =
@@ -217,6 +224,7 @@ impl Chunker {
             is_purpose,
             is_aside,
             is_strange,
+            is_verb: false,
         });
     }
 
@@ -240,6 +248,15 @@ impl Chunker {
             Sort::Number { .. } if !is_counted => tag.text.parse().ok().filter(|count| (2..=3).contains(count)),
             _ => tag.has(Cue::Both).then_some(2),
         };
+        // "The cheaper of the two" counts nothing.
+        let is_whole_list = self.current.pointer.is_some()
+            && self.article == Article::Definite
+            && !is_counted
+            && (tag.has(Cue::Both) || (matches!(tag.sort, Sort::Number { is_spelt: true }) && self.role == Role::With));
+        if is_whole_list || (self.current.pointer.is_some() && self.role == Role::With && tag.has(Cue::Both)) {
+            self.article = Article::None;
+            return true;
+        }
         let several = count.filter(|_| follows_end).map(|count| Pointer::Several { count, is_from_end });
         several.map(|several| self.current.pointer = Some(several)).is_some()
     }
@@ -253,7 +270,11 @@ impl Chunker {
             .or_else(|| tag.text.bytes().all(|byte| byte.is_ascii_digit()).then_some(i64::MAX));
         let is_counted = tag.has(Cue::Piece)
             || next.is_some_and(|next| next.cues.any(&[Cue::Piece, Cue::More, Cue::Fewer, Cue::Another]));
-        if self.lead.has(Cue::Position)
+        let is_item = before.is_some_and(|it| it.has(Cue::Generic) && !it.has(Cue::Ask))
+            && self.current.is_empty()
+            && !tag.has(Cue::Indefinite)
+            && next.is_none_or(|it| it.sort == Sort::Function);
+        if (self.lead.has(Cue::Position) || is_item)
             && !is_counted
             && let Some(place @ 1..=9) = count
         {
@@ -285,7 +306,15 @@ impl Chunker {
     fn one(&mut self, tag: &Tag, before: Option<&Tag>, rest: &[Tag], is_counted: bool) {
         let ends_phrase = before.is_some_and(|before| {
             before.sort != Sort::Function
-                || before.cues.any(&[Cue::Definite, Cue::Pronoun, Cue::Last, Cue::Middle, Cue::Other, Cue::Which])
+                || before.cues.any(&[
+                    Cue::Definite,
+                    Cue::Pronoun,
+                    Cue::Last,
+                    Cue::Penultimate,
+                    Cue::Middle,
+                    Cue::Other,
+                    Cue::Which,
+                ])
                 || before.meaning.is_some_and(|meaning| meaning.order.is_some())
         });
         let next = rest.iter().find(|tag| !tag.has(Cue::Filler) || tag.has(Cue::Piece));
@@ -316,7 +345,12 @@ impl Chunker {
 
     fn function(&mut self, tag: &Tag, rest: &[Tag]) {
         let order = tag.meaning.and_then(|meaning| meaning.order.clone());
-        let pointers = [(Cue::Last, Pointer::Last), (Cue::Middle, Pointer::Middle), (Cue::Both, Pointer::Both)];
+        let pointers = [
+            (Cue::Last, Pointer::Last),
+            (Cue::Penultimate, Pointer::Penultimate),
+            (Cue::Middle, Pointer::Middle),
+            (Cue::Both, Pointer::Both),
+        ];
         let other = (tag.has(Cue::Other) && self.article == Article::Definite).then_some(Pointer::Other);
         let all = (tag.has(Cue::All) && !tag.has(Cue::Not)).then_some(Pointer::All);
         let pointer = pointers.into_iter().find(|(cue, _)| tag.has(*cue)).map(|(_, pointer)| pointer);
@@ -398,6 +432,11 @@ impl Chunker {
             self.role = Role::Head;
         }
     }
+}
+
+fn is_verbs_place(before: &[Tag], rest: &[Tag]) -> bool {
+    let has_verb = before.iter().any(|tag| tag.cues.any(&[Cue::Seek, Cue::Want, Cue::Take, Cue::Put, Cue::Auxiliary]));
+    !has_verb && before.last().into_iter().chain(rest.first()).any(|tag| tag.has(Cue::Subject))
 }
 
 /// "Not from Acme" and "not in red" exclude a word. "Not the first" and "not good" do not.

@@ -75,6 +75,8 @@ struct Reader<'a> {
     pool: Vec<&'a Product>,
     /// The clause only leads up to a wish that follows: "I have a puppy, and need food".
     is_preamble: bool,
+    /// The words of such clauses.
+    likes: Vec<String>,
     is_only_clause: bool,
     has_ordered: bool,
     /// An earlier clause told of something that this shop does not know.
@@ -100,6 +102,7 @@ pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding
         turned_down: None,
         pool: Vec::new(),
         is_preamble: false,
+        likes: Vec::new(),
         is_only_clause: false,
         has_ordered: false,
         has_other_topic: false,
@@ -212,7 +215,12 @@ impl<'a> Reader<'a> {
         }
         let is_digit = |term: &Term| ask::digit(term).is_some_and(|place| place <= self.screen.len());
         let terms = || clause.mentions.iter().flat_map(|mention| &mention.terms);
-        let is_list = terms().count() > 1 && terms().all(is_digit) && !clause.any(&[Cue::InsteadOf, Cue::Not]);
+        let places =
+            clause.mentions.iter().filter(|it| matches!(it.pointer, Some(Pointer::Place(_))) && it.quantity.is_none());
+        let is_list = terms().count() > 0
+            && terms().count() + places.count() > 1
+            && terms().all(is_digit)
+            && !clause.any(&[Cue::InsteadOf, Cue::Not]);
         if is_list && (clause.any(&[Cue::Compare, Cue::And, Cue::Or])) {
             let place = |term| Mention { pointer: ask::digit(term).map(Pointer::Place), ..Mention::default() };
             let pointed = clause.mentions.iter().filter(|mention| mention.pointer.is_some());

@@ -215,7 +215,7 @@ impl<'a> Reader<'a> {
         let agenda = self.context.agenda;
         let is_position = matches!(
             mention.pointer,
-            Some(Pointer::Place(_) | Pointer::Last | Pointer::Middle | Pointer::Several { .. })
+            Some(Pointer::Place(_) | Pointer::Last | Pointer::Penultimate | Pointer::Middle | Pointer::Several { .. })
         );
         let is_choosing = matches!(agenda.question(), Some(Question::Which { .. }));
         let saw_cart = self.context.beliefs.turns().last().is_some_and(|turn| turn.acts.contains(&Act::ShowCart));
@@ -242,6 +242,7 @@ impl<'a> Reader<'a> {
         let place = match pointer {
             Pointer::Place(place) => place.checked_sub(1),
             Pointer::Last => list.len().checked_sub(1),
+            Pointer::Penultimate => list.len().checked_sub(2),
             Pointer::Middle => (list.len() % 2 == 1).then_some(list.len() / 2),
             Pointer::Several { count, is_from_end } => {
                 let start = if *is_from_end { list.len().saturating_sub(*count) } else { 0 };
@@ -314,7 +315,7 @@ impl<'a> Reader<'a> {
         known.into_iter().map(|(product, ..)| &**product).collect()
     }
 
-    fn has_variant(&self, product: &Product, options: &Options, scope: Scope) -> bool {
+    pub(super) fn has_variant(&self, product: &Product, options: &Options, scope: Scope) -> bool {
         let mut fitting = product.variants().iter().filter(|variant| has_options(variant.options(), options));
         fitting.any(|variant| scope == Scope::View || self.context.beliefs.cart().quantity(variant.sku()) > 0)
     }

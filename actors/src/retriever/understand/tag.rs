@@ -136,7 +136,7 @@ impl<'a> Tagger<'a, '_> {
     fn next(&self, tokens: &[Token]) -> (usize, Option<Tag<'a>>) {
         let token = &tokens[0];
         let sort = match token.shape {
-            Shape::Stop if token.text == "." && self.follows(Cue::Abbreviation) => return (1, None),
+            Shape::Stop if token.text == "." && self.follows_abbreviation() => return (1, None),
             Shape::Comma if self.follows(Cue::Size) || self.follows(Cue::Max) || self.follows(Cue::Quantity) => {
                 if self.text[token.span.clone()] == *":" {
                     return (1, None);
@@ -153,6 +153,10 @@ impl<'a> Tagger<'a, '_> {
             }
         };
         (1, Some(Tag::new(sort, "")))
+    }
+
+    fn follows_abbreviation(&self) -> bool {
+        self.tags.last().is_some_and(|tag| tag.has(Cue::Abbreviation) || (tag.is_strange && tag.folded.len() <= 3))
     }
 
     fn follows(&self, cue: Cue) -> bool {
@@ -332,7 +336,7 @@ impl<'a> Tagger<'a, '_> {
             tag.sort = Sort::Ordinal(place);
         } else if let Some(number) = meaning.number {
             (tag.sort, tag.text) = (Sort::Number { is_spelt: true }, number.to_string());
-        } else if self.is_namesake(&tag, next) {
+        } else if self.is_namesake(&tag, next) || self.is_short_name(&tag, next) {
             (tag.cues, tag.meaning, tag.values) = (Cues::default(), None, self.values(tokens));
         } else if self.is_merchandise(&tag, meaning, next) {
             (tag.cues, tag.meaning) = (tag.cues.among(&[Cue::Piece]), None);
@@ -358,6 +362,17 @@ impl<'a> Tagger<'a, '_> {
         };
         let cut = (1..=2).rev().find(is_shade).unwrap_or(0);
         lower.get(..lower.len().saturating_sub(cut)).unwrap_or(&lower).to_owned()
+    }
+
+    /// A title's word between "the" and the phrase's end, whatever else it can mean: "the Plus".
+    fn is_short_name(&self, tag: &Tag, next: Option<&Token>) -> bool {
+        let ends = next.is_none_or(|next| !next.is_text())
+            || self.meaning(next).is_some_and(|it| it.cues.any(&[Cue::Please, Cue::Generic]));
+        self.follows(Cue::Definite)
+            && ends
+            && tag.cues.any(&[Cue::Another, Cue::Filler, Cue::Max, Cue::Min, Cue::Later, Cue::Double, Cue::Set])
+            && !self.matcher.language.stop_words.contains(&tag.folded)
+            && self.matcher.vocabulary().has(&tag.folded, &[Field::Title])
     }
 
     /// A verb may be a kind of goods or a variant too, as "throw" and "clear" are. It is a verb before its object.

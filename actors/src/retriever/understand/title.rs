@@ -5,6 +5,7 @@ use faden_bdi::belief::product::Product;
 use super::Reader;
 use super::mention::{Mention, Role, Term};
 use super::refer::{MAX_CANDIDATES, Referent, narrow};
+use super::tag::Sort;
 use crate::language::token::words;
 use crate::retriever::find::concept::Concept;
 use crate::retriever::find::document::titles;
@@ -38,7 +39,9 @@ impl Reader<'_> {
             return;
         }
         for stem in &given {
-            if pool.len() > 1 && pool.iter().any(|product| self.is_title_stem(product, stem)) {
+            let ends_title_word =
+                |product: &&Product| self.stems(&product.listing().title).iter().any(|it| it.ends_with(stem));
+            if pool.len() > 1 && stem.len() > 2 && pool.iter().any(ends_title_word) {
                 narrow(pool, |product| self.holds_stem(product, stem));
             }
         }
@@ -63,7 +66,11 @@ impl Reader<'_> {
             let mut concepts = self.matcher.concepts(std::slice::from_ref(&term.text));
             if let Some(concept) = concepts.pop().filter(|concept| concept.hits.top_level() == Some(Level::Name)) {
                 let is_other = |last: &Concept| concept.hits.0.iter().all(|hit| last.hits.get(hit.document).is_none());
-                mentions.extend(named.as_ref().is_some_and(is_other).then(Mention::default));
+                if named.as_ref().is_some_and(is_other) {
+                    // "The Lamp 400 and 900" share their first word.
+                    let shared = mention.terms.first().filter(|_| term.sort != Sort::Word).cloned();
+                    mentions.push(Mention { terms: shared.into_iter().collect(), ..Mention::default() });
+                }
                 named = Some(concept);
             }
             mentions.last_mut().into_iter().for_each(|last| last.terms.push(term.clone()));
@@ -78,9 +85,9 @@ impl Reader<'_> {
     }
 
     fn holds_stem(&self, product: &Product, stem: &str) -> bool {
-        let listing = product.listing();
-        let texts = [&listing.title, listing.category.as_str(), &listing.description];
-        texts.into_iter().flat_map(|text| self.stems(text)).any(|word| word.contains(stem))
+        let kind = product.category().levels().next_back();
+        let texts = titles(product).chain(kind).chain([product.listing().description.as_str()]);
+        texts.flat_map(|text| self.stems(text)).any(|word| word.contains(stem))
     }
 
     fn is_own_name(&self, concept: &Concept, product: &Product) -> bool {

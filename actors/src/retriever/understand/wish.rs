@@ -38,6 +38,7 @@ impl Reader<'_> {
     pub(super) fn wish(&mut self, mention: &Mention, clause: &Clause) -> Wish {
         let lower = |words: Vec<String>| words.iter().map(|word| word.to_lowercase()).collect::<Vec<_>>();
         let (mut heads, mut with) = (self.words(mention, Role::Head), self.words(mention, Role::With));
+        heads.retain(|word| !mention.terms.iter().any(|term| term.is_verb && term.text == *word));
         let is_refining = self.context.agenda.active().is_some() || !self.pool.is_empty();
         let is_headless = self.matcher.concepts(&heads).iter().all(|concept| concept.hits.is_empty());
         // In "a pair of socks" and "advice on socks", the first noun is not the thing. In "a leash for dogs" it is.
@@ -173,7 +174,8 @@ impl Reader<'_> {
         for wish in wishes {
             self.is_sure &= wish.unknown.is_empty() && (wish.need.words.is_empty() || wish.is_literal);
             if self.is_about_shopping(&wish, clause, is_sought) {
-                acts.push(Act::Seek { need: wish.need, manner });
+                let likes = std::mem::take(&mut self.likes);
+                acts.push(Act::Seek { need: Need { likes, ..wish.need }, manner });
             }
         }
         acts
@@ -196,6 +198,7 @@ impl Reader<'_> {
             }
             early = merged(early, &need);
         }
+        self.likes.append(&mut early.likes);
         vec![if early == Need::default() { Act::Wait } else { Act::Seek { need: early, manner: Manner::Plain } }]
     }
 

@@ -190,7 +190,7 @@ impl Reader<'_> {
         if is_line {
             let is_whole_line = carted.quantity.is_none();
             acts.push(Act::Remove { item: carted.firm_item(is_whole_line) });
-        } else if !is_kind && is_particular && listed.item.only().is_some() {
+        } else if !is_kind && is_particular && self.pool.is_empty() && listed.item.only().is_some() {
             acts.push(Act::Dislike { item: listed.item });
         }
         acts.extend(is_kind.then_some(Act::Drop { need: wish.need }));

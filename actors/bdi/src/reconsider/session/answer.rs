@@ -29,7 +29,10 @@ impl Deliberation<'_> {
                 options = known.options.clone().into_iter().chain(options).collect();
             }
             if offer.buyable(&options).next().is_none() {
-                options.clear();
+                options.remove(SIZE);
+                if offer.buyable(&options).next().is_none() && !item.options.contains_key(SIZE) {
+                    options.clear();
+                }
             }
             self.focus_on(&offer.id, options);
         } else {
