@@ -180,6 +180,7 @@ impl<'a> Matcher<'a> {
             forms.map(|form| term(form, if **form == *word { 1.0 } else { OTHER_FORM }, false)).collect();
         if vocabulary.language().compounds.is_none()
             || stem.len() < MIN_PART
+            || (word.len() == MIN_PART && terms.is_empty() && !vocabulary.language().is_common(word))
             || !stem.bytes().all(|b| b.is_ascii_alphabetic())
         {
             return terms;

@@ -207,7 +207,8 @@ impl Vocabulary {
         let opaque = self.language().compounds.as_ref().map(|compounds| &compounds.opaque);
         // A stemmer cuts more off a long word: "Scheren" keeps the "er" that "Gartenscheren" loses.
         let within = self.language().stem(&format!("{ANY_FIRST_PART}{stem}"));
-        let shortened = within.strip_prefix(ANY_FIRST_PART).filter(|tail| !tail.is_empty() && *tail != stem);
+        let shortened =
+            within.strip_prefix(ANY_FIRST_PART).filter(|tail| !tail.is_empty() && *tail != stem && stem.len() > 3);
         let mut found = Vec::new();
         for tail in [stem].into_iter().chain(shortened) {
             let hides_part = |key: &str| {

@@ -159,6 +159,9 @@ fn bound(tags: &mut [Tag], at: usize) -> Option<Cue> {
         return Some(Cue::Max);
     }
     let start = tags[..place].iter().rposition(Tag::is_pause).map_or(0, |pause| pause + 1);
+    // "None, that cost over 10" has its denial before the comma.
+    let is_relative = tags[start].cues.any(&[Cue::Definite, Cue::Ask]) && has(tags, start.checked_sub(2), Cue::Not);
+    let start = if is_relative { start - 2 } else { start };
     let end = (at..tags.len()).find(|at| tags[*at].is_pause()).unwrap_or(tags.len());
     let denies_word = |at: usize| {
         tags[at + 1..].iter().find(|tag| !tag.cues.any(&[Cue::With, Cue::In])).is_some_and(|tag| tag.sort == Sort::Word)

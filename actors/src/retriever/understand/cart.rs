@@ -89,9 +89,11 @@ impl Reader<'_> {
     pub(super) fn order(&mut self, clause: &Clause) -> Vec<Act> {
         let (implied, mut acts) = (Mention::default(), Vec::<Act>::new());
         if let Some(act) = self.exchange(clause) {
-            return vec![act];
+            let new = if clause.mentions[1].is_replaced { 0 } else { 1 };
+            return with_quantity(act, clause.mentions[new].quantity).collect();
         }
-        let targets = self.targets(clause, &implied, Scope::View);
+        let mut targets = self.targets(clause, &implied, Scope::View);
+        share_later_product(&mut targets);
         // In a shopping list, one sure order makes an order of every name.
         let is_list = targets.iter().any(|target| target.referent.is_explicit && self.is_ordered(target, clause))
             || (self.has_ordered
@@ -346,6 +348,19 @@ impl Reader<'_> {
 
     pub(super) fn has_just_added(&self) -> bool {
         self.context.agenda.changes_in(self.context.beliefs.turn_count()).iter().any(|change| change.to > change.from)
+    }
+}
+
+/// In "five blue and three red folders of 7 cm", the first phrase takes what it lacks from the second.
+fn share_later_product(targets: &mut [Target]) {
+    if let [Target { referent: first, .. }, Target { referent: second, .. }, ..] = targets
+        && !first.is_explicit
+        && first.quantity.is_some()
+        && !first.item.options.is_empty()
+        && second.is_explicit
+    {
+        let options = second.item.options.clone().into_iter().chain(first.item.options.clone()).collect();
+        *first = Referent { item: Item { options, ..second.item.clone() }, quantity: first.quantity, ..*second };
     }
 }
 

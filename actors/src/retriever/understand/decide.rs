@@ -2,6 +2,7 @@
 
 use faden_bdi::act::{Act, Item, Topic};
 use faden_bdi::reconsider::session::Question;
+use itertools::Itertools;
 
 use super::Reader;
 use super::clause::Clause;
@@ -208,10 +209,12 @@ impl Reader<'_> {
                 return acts;
             }
         }
-        let is_plain = clause
-            .mentions
-            .iter()
-            .all(|mention| mention.terms.is_empty() && mention.pointer.is_none() && mention.budget.is_open());
+        let is_vague = clause.has(Cue::More)
+            && clause.has(Cue::Seek)
+            && clause.terms().exactly_one().is_ok_and(|term| term.is_strange);
+        let is_plain = clause.mentions.iter().all(|mention| {
+            (is_vague || mention.terms.is_empty()) && mention.pointer.is_none() && mention.budget.is_open()
+        });
         if is_plain
             && !is_topical
             && (clause.any(&[Cue::More, Cue::Other])

@@ -167,6 +167,7 @@ impl<'a> Reader<'a> {
 
     fn read(&mut self, clause: &mut Clause) -> Vec<Act> {
         self.read_numbers(clause);
+        self.extend_exclusions(clause);
         if clause.has(Cue::Compare) {
             clause.mentions = clause.mentions.iter().flat_map(|mention| self.split_names(mention)).collect();
         }

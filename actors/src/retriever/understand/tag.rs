@@ -147,7 +147,11 @@ impl<'a> Tagger<'a, '_> {
             Shape::Stop => Sort::Stop,
             Shape::QuestionMark => Sort::QuestionMark,
             _ => {
-                let found = self.code(tokens).or_else(|| self.dimensions(tokens)).or_else(|| self.figure(tokens));
+                let found = self
+                    .code(tokens)
+                    .or_else(|| self.model_name(tokens))
+                    .or_else(|| self.dimensions(tokens))
+                    .or_else(|| self.figure(tokens));
                 let (length, tag) = found.unwrap_or_else(|| self.phrase(tokens));
                 return (length, Some(tag));
             }
@@ -179,6 +183,14 @@ impl<'a> Tagger<'a, '_> {
         let (product, sku) = code_in(chunk, self.beliefs)?;
         let length = tokens.iter().take_while(|token| token.span.start < start + chunk.len()).count();
         Some((length.max(1), Tag::new(Sort::Code(product, sku), chunk)))
+    }
+
+    /// Letters and digits that are one word of a title, as `X5`.
+    fn model_name(&self, tokens: &[Token]) -> Option<(usize, Tag<'a>)> {
+        let [letters, digits, ..] = tokens else { return None };
+        let is_glued = letters.shape == Shape::Word && digits.shape == Shape::Number && digits.is_glued;
+        let name = is_glued.then(|| format!("{}{}", letters.text, digits.text))?;
+        self.matcher.vocabulary().has(&name, &[Field::Title]).then(|| (2, Tag::new(Sort::Word, name)))
     }
 
     /// "160 by 210" and "160/210", where a variant comes in 160x210.

@@ -125,11 +125,11 @@ impl Reader<'_> {
             && is_within
     }
 
-    fn names_kind(&self, words: &[String]) -> bool {
+    pub(super) fn names_kind(&self, words: &[String]) -> bool {
         self.matcher.concepts(words).iter().any(|concept| concept.hits.top_level() == Some(Level::Kind))
     }
 
-    fn is_brand(&self, word: &str) -> bool {
+    pub(super) fn is_brand(&self, word: &str) -> bool {
         let (word, vocabulary) = (words(word).concat(), self.matcher.vocabulary());
         vocabulary.has(&word, &[Field::Brand]) && !vocabulary.has(&word, &[Field::Category, Field::MixedCategory])
     }
@@ -174,6 +174,7 @@ impl Reader<'_> {
         for wish in wishes {
             self.is_sure &= wish.unknown.is_empty() && (wish.need.words.is_empty() || wish.is_literal);
             if self.is_about_shopping(&wish, clause, is_sought) {
+                let manner = if self.rules_out_active(&wish.need) { Manner::Instead } else { manner };
                 let likes = std::mem::take(&mut self.likes);
                 acts.push(Act::Seek { need: Need { likes, ..wish.need }, manner });
             }
@@ -230,9 +231,24 @@ impl Reader<'_> {
         let tolerated = if clause.any(&[Cue::Currency, Cue::Size]) { MAX_UNKNOWN_WORDS } else { 1 };
         // One word on its own is a search, whether the shop knows it or not.
         let is_keyword = self.is_only_clause && clause.words.len() == 1 && need.words.len() == 1;
-        let is_plain = strange == 0 || is_keyword || (has_figures && need.words.is_empty() && strange <= tolerated);
+        let is_relevant = need.words.is_empty()
+            && !clause.is_question
+            && need.with.iter().any(is_known)
+            && strange <= 1 + usize::from(!self.pool.is_empty());
+        let is_plain =
+            strange == 0 || is_relevant || is_keyword || (has_figures && need.words.is_empty() && strange <= tolerated);
         (wish.constrains() || !need.words.is_empty())
             && (is_plain || (is_sought && !is_idle_question && strange <= MAX_UNKNOWN_WORDS))
+    }
+
+    /// "Not a notebook, paper."
+    fn rules_out_active(&self, need: &Need) -> bool {
+        let other =
+            self.context.agenda.active().map(|active| &active.plan.need).filter(|it| !it.shares_kind_with(need));
+        let excluded = || Selection::of(self.matcher.concepts(&need.without)).kinds(&self.matcher);
+        !need.kinds.is_empty()
+            && self.names_kind(&need.without)
+            && other.is_some_and(|it| it.kinds.is_subset(&excluded()))
     }
 
     fn manner(&self, clause: &Clause) -> Manner {

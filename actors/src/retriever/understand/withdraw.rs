@@ -93,6 +93,21 @@ impl Reader<'_> {
         items.collect::<Option<Vec<_>>>().filter(|items| !items.is_empty())
     }
 
+    /// In "without A and B", B is excluded too if it is the same sort of word: a brand, or a noun with its capital.
+    pub(super) fn extend_exclusions(&self, clause: &mut Clause) {
+        let sort = |term: &Term| (self.is_brand(&term.text), term.text.starts_with(char::is_uppercase));
+        let mut excluded = None;
+        for mention in &mut clause.mentions {
+            if let ([only], Article::None) = (mention.terms.as_mut_slice(), mention.article)
+                && excluded.is_some_and(|it| it != (false, false) && it == sort(only))
+                && !self.names_kind(std::slice::from_ref(&only.text))
+            {
+                only.role = Role::Without;
+            }
+            excluded = mention.terms.last().filter(|term| term.role == Role::Without).map(sort);
+        }
+    }
+
     /// A denied verb never adds. It removes only where it says that a cart line is not wanted.
     pub(super) fn denial(&mut self, clause: &Clause) -> Vec<Act> {
         let terms = || clause.terms();
@@ -180,7 +195,9 @@ impl Reader<'_> {
             && wish.level >= Some(Level::TitlePart)
             && wish.unknown.is_empty()
             && wish.need.with.is_empty();
-        let is_variant = mention.article == Article::Definite && !mention.has_head();
+        let is_variant = !mention.has_head()
+            && (mention.article == Article::Definite || self.is_at_cart())
+            && !carted.item.options.is_empty();
         let is_line = !carted.item.candidates.is_empty()
             && carted.item.candidates.iter().all(|product| self.is_in_cart(product))
             && (carted.item.options.is_empty() || self.holds(&carted.item))
