@@ -55,6 +55,9 @@ pub(super) struct WordsFile {
     /// Lines of the form `dialect, slang = plain words`.
     #[serde(default)]
     spellings: String,
+    /// The letters by which a dialect differs, and their plain spelling.
+    #[serde(default)]
+    sounds: Vec<(String, String)>,
     #[serde(default)]
     pub search: SearchWords,
     #[serde(default)]
@@ -138,11 +141,12 @@ pub(crate) struct Lexicon {
     words: HashSet<String>,
     spellable: Spellable,
     spellings: HashMap<String, Vec<String>>,
+    sounds: Vec<(String, String)>,
 }
 
 impl Lexicon {
     pub(super) fn new(file: &WordsFile) -> Result<Self, String> {
-        let mut lexicon = Self::default();
+        let mut lexicon = Self { sounds: file.sounds.clone(), ..Self::default() };
         let integer = |key: &str| key.parse::<u16>().map_err(|_| format!("{key:?} is not a whole number"));
         for (cue, phrases) in &file.cues {
             lexicon.enter(phrases, |meaning| meaning.cues.insert(*cue));
@@ -218,9 +222,13 @@ impl Lexicon {
         self.spellings.get(word).map(Vec::as_slice)
     }
 
+    /// The known word behind a typo or a dialect's spelling.
     pub(crate) fn near(&self, word: &str) -> Option<&str> {
         let is_harmless = |known: &str| self.word(known).is_some_and(|meaning| !meaning.cues.any(&WEIGHTY));
-        self.spellable.near(word, |known| word.len() >= MIN_GUESSED_LETTERS && is_harmless(known))
+        let near =
+            |word: &str| self.spellable.near(word, |known| word.len() >= MIN_GUESSED_LETTERS && is_harmless(known));
+        let plain = self.sounds.iter().fold(word.to_owned(), |word, (odd, plain)| word.replace(odd, plain));
+        near(word).or_else(|| self.words.get(&plain).map(String::as_str)).or_else(|| near(&plain))
     }
 
     /// A number that is spelt in several parts, apart as in "forty three" or joined, with its length in tokens.

@@ -180,7 +180,6 @@ impl<'a> Matcher<'a> {
             forms.map(|form| term(form, if **form == *word { 1.0 } else { OTHER_FORM }, false)).collect();
         if vocabulary.language().compounds.is_none()
             || stem.len() < MIN_PART
-            || (word.len() == MIN_PART && terms.is_empty() && !vocabulary.language().is_common(word))
             || !stem.bytes().all(|b| b.is_ascii_alphabetic())
         {
             return terms;
@@ -189,6 +188,14 @@ impl<'a> Matcher<'a> {
         let mut compounds: Vec<_> =
             vocabulary.ending_in(stem, extra).into_iter().map(|word| term(word, LAST_PART, false)).collect();
         compounds.extend(vocabulary.starting_with(stem, extra).map(|word| term(word, FIRST_PART, true)));
+        // A few letters that are no known word may be any word's end or start, as "uber" is of "Zauber".
+        if word.len() < MIN_UNKNOWN_PART
+            && terms.is_empty()
+            && !vocabulary.language().is_common(word)
+            && compounds.len() < 3
+        {
+            compounds.retain(|term| vocabulary.has(term.word, &[Field::Category, Field::MixedCategory]));
+        }
         if compounds.len() > MAX_COMPOUNDS {
             let naming = |term: &Term| vocabulary.counts(term.word)[..Field::Attributes as usize].iter().sum::<u32>();
             compounds.sort_by_cached_key(|term| std::cmp::Reverse(naming(term)));

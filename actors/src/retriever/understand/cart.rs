@@ -227,7 +227,9 @@ impl Reader<'_> {
         if !is_about_cart || carted.item.candidates.is_empty() {
             return self.replace_last(target, clause).filter(|_| is_second_thought);
         }
-        let (quantity, options) = (carted.quantity, carted.item.options.clone());
+        let is_one =
+            mention.article == Article::Indefinite && clause.any(&[Cue::Only, Cue::Set]) && !clause.has(Cue::Another);
+        let (quantity, options) = (carted.quantity.or(is_one.then_some(1)), carted.item.options.clone());
         let mut line = carted.firm_item(!referent.item.is_guess);
         if options.is_empty()
             && let Some((product, sku)) = self.last_line().filter(|_| !referent.is_explicit)
@@ -272,7 +274,16 @@ impl Reader<'_> {
         }
         let is_counted = mention.quantity.is_some() || clause.any(&[Cue::Set, Cue::Quantity]);
         let is_cued = is_second_thought
-            || clause.any(&[Cue::Set, Cue::Quantity, Cue::Piece, Cue::Take, Cue::Want, Cue::Please, Cue::To])
+            || clause.any(&[
+                Cue::Set,
+                Cue::Quantity,
+                Cue::Piece,
+                Cue::Take,
+                Cue::Want,
+                Cue::Please,
+                Cue::To,
+                Cue::Only,
+            ])
             || (clause.has_pronoun && !clause.has(Cue::Auxiliary));
         let is_cued = is_cued && (is_counted || quantity < Some(MIN_UNLISTED_SIZE));
         quantity

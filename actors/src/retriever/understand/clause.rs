@@ -312,7 +312,9 @@ fn belongs_to(segment: &Clause, last: &Clause) -> bool {
         && !segment.is_denied
         && (segment.has(Cue::And) || segment.mentions.is_empty())
         && segment.any(&[Cue::Take, Cue::Put, Cue::Remove, Cue::Compare, Cue::Want]);
-    let is_second_asked = segment.has(Cue::And) && last.has(Cue::Compare) && !segment.is_question;
+    let is_compared = last.has(Cue::Compare)
+        || (segment.has(Cue::Compare) && !last.any(&[Cue::Take, Cue::Put, Cue::Want, Cue::Remove]));
+    let is_second_asked = segment.has(Cue::And) && is_compared && !segment.is_question;
     let is_contrast = last.is_denied || (segment.has(Cue::But) && last.excludes());
     let is_own_phrase = segment.mentions.iter().any(Mention::has_head) && is_contrast;
     // "I would take it, but I am broke" has no verb that we know, and a subject.

@@ -6,6 +6,7 @@ use super::Reader;
 use super::clause::Clause;
 use super::mention::Pointer;
 use crate::language::cue::Cue;
+use crate::language::token::words;
 use crate::retriever::find::hits::Level;
 
 /// With so many strange words, even a clause that names its product is confirmed first.
@@ -43,6 +44,11 @@ impl Reader<'_> {
         act
     }
 
+    fn is_known_noun(&self, word: &str) -> bool {
+        let word = words(word).concat();
+        self.matcher.vocabulary().has(&word, &[Field::Title, Field::Brand]) || self.matcher.language.is_common(&word)
+    }
+
     /// Whether a word or code of the clause names a product: any, or one that this act is about.
     fn names_goods(&self, clause: &Clause, act: Option<&Act>) -> bool {
         let words: Vec<_> = clause.terms().filter(|term| !term.is_strange).map(|term| term.text.clone()).collect();
@@ -51,7 +57,12 @@ impl Reader<'_> {
             None => concept.hits.top_level() >= Some(Level::TitlePart),
             Some(act) => {
                 let mut documents = act.products().filter_map(|product| self.matcher.snapshot.document(product));
-                documents.any(|document| concept.hits.get(document).is_some_and(|hit| hit.level >= Level::TitlePart))
+                // The end of a title's word is too little where other words are strange.
+                let is_whole = concept.edits > 0
+                    || concept.words.len() > 1
+                    || concept.words.iter().any(|word| self.is_known_noun(word));
+                let least = if is_whole { Level::TitlePart } else { Level::Kind };
+                documents.any(|document| concept.hits.get(document).is_some_and(|hit| hit.level >= least))
             }
         });
         is_named || clause.mentions.iter().any(|mention| matches!(mention.pointer, Some(Pointer::Code(..))))

@@ -327,7 +327,7 @@ impl Chunker {
             return;
         }
         self.done.is_further |= before.is_some_and(|before| before.has(Cue::Yet));
-        if self.lead.any(&[Cue::Size, Cue::In]) {
+        if self.lead.any(&[Cue::Size, Cue::In]) && !(self.lead.has(Cue::To) && (is_counted || !leads_noun)) {
             return;
         }
         self.article = Article::Indefinite;

@@ -56,7 +56,9 @@ impl Reader<'_> {
     }
 
     fn is_title_stem(&self, product: &Product, stem: &String) -> bool {
-        titles(product).map(|title| self.stems(title)).any(|stems| stems.contains(stem) || stems.concat() == *stem)
+        titles(product)
+            .map(|title| self.stems(title))
+            .any(|stems| stems.contains(stem) || stems.windows(2).any(|pair| pair.concat() == *stem))
     }
 
     /// Names that stand side by side with no word between them, each as a phrase of its own.

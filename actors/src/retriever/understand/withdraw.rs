@@ -68,7 +68,7 @@ impl Reader<'_> {
         let is_excepted = clause.excludes()
             && clause.any(&[Cue::Remove, Cue::Clear])
             && (clause.has(Cue::All) || !clause.mentions.iter().any(Mention::has_head));
-        let is_only = clause.has(Cue::Only) && !clause.any(&[Cue::Remove, Cue::Seek, Cue::Put]);
+        let is_only = clause.has(Cue::Only) && !clause.any(&[Cue::Remove, Cue::Seek, Cue::Put, Cue::InsteadOf]);
         let spared = (is_excepted || is_only).then(|| self.spared(clause)).flatten();
         let Some(spared) = spared.filter(|_| clause.is_firm() && !clause.is_denied) else {
             return Vec::from_iter((is_kept && clause.is_firm() && !clause.is_denied).then_some(Act::Wait));
@@ -87,7 +87,9 @@ impl Reader<'_> {
             let line = self.refer(&mention, clause, Scope::Cart);
             let is_plain =
                 line.is_explicit && line.unexplained == 0 && line.quantity.is_none() && line.item.options.is_empty();
-            let is_particular = mention.article == Article::Definite || line.is_proper || clause.excludes();
+            let is_particular = mention.article == Article::Definite
+                || (line.is_proper && mention.article == Article::None)
+                || clause.excludes();
             (is_plain && is_particular && line.item.only().is_some_and(|it| self.is_in_cart(it))).then_some(line.item)
         });
         items.collect::<Option<Vec<_>>>().filter(|items| !items.is_empty())
