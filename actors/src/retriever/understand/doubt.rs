@@ -7,6 +7,7 @@ use super::clause::Clause;
 use super::mention::Pointer;
 use crate::language::cue::Cue;
 use crate::language::token::words;
+use crate::retriever::find::Field;
 use crate::retriever::find::hits::Level;
 
 /// With so many strange words, even a clause that names its product is confirmed first.
