@@ -57,7 +57,7 @@ async fn a_password_from_a_file_is_used_and_never_logged() {
     let right = Daemon::start(&[("store.url_file", file.path().to_str().unwrap()), ("log.level", "trace")]).await;
     with_one_pair_in_the_cart(&right).await;
     let wrong = Daemon::launch(&[("store.url", &url("s3cret-typo")), ("log.level", "trace")]).await;
-    wrong.logged("authentication failed").await;
+    wrong.logged("WRONGPASS").await;
     for log in [right.log(), wrong.log()] {
         assert!(!log.contains("s3cret") && !log.contains(crate::daemon::ADMIN_TOKEN), "{log}");
     }

@@ -51,7 +51,7 @@ async fn without_an_admin_token_the_operator_routes_are_closed() {
 pub async fn with_one_pair_in_the_cart(daemon: &Daemon) -> Session {
     let session = daemon.open_session(None).await;
     daemon.say(&session, "Ich suche Trailschuhe in Grösse 42.").await;
-    assert_eq!(daemon.say(&session, "Ich nehme den Kammweg.").await["cart"][0]["quantity"], 1);
+    assert_eq!(daemon.say(&session, "Ich nehme den Kammflug.").await["cart"][0]["quantity"], 1);
     session
 }
 
