@@ -8,7 +8,7 @@ use anyhow::Context;
 use async_trait::async_trait;
 use chrono::Utc;
 use faden_actors::queue::Intake;
-use faden_actors::shop::{Audit, LineTarget, Order, Page, Promotion, Shop, ShopError, Shopper, Visit};
+use faden_actors::shop::{Audit, Claim, LineTarget, Order, Page, Promotion, Shop, ShopError, Shopper, Visit};
 use faden_actors::store::record::{decode_some, encode};
 use faden_actors::store::{Bytes, Guard, Store, Transaction, Write, keys};
 use faden_bdi::belief::product::Product;
@@ -75,10 +75,16 @@ impl FileShop {
         Ok((decode_some(stored.as_ref()).map_err(unavailable)?.unwrap_or_default(), stored))
     }
 
-    async fn set_lines(&self, session: &SessionId, lines: &[(Sku, u32)]) -> Result<Cart, ShopError> {
+    async fn set_lines(
+        &self,
+        session: &SessionId,
+        lines: &[(Sku, u32)],
+        claim: Option<&Claim>,
+    ) -> Result<Cart, ShopError> {
         let key = keys::session(session);
         for _ in 0..CART_ATTEMPTS {
             let (mut cart, stored) = self.cart(session).await?;
+            claim.map(Claim::check).transpose()?;
             lines.iter().for_each(|(sku, quantity)| cart.set(sku, *quantity));
             // A cart must not outlive a session that has just been erased.
             let is_alive = Guard::Exists { key: key.clone(), field: keys::VERSION.to_owned() };
@@ -168,11 +174,11 @@ impl Shop for FileShop {
     }
 
     async fn set_line(&self, shopper: &Shopper, line: &LineTarget) -> Result<Cart, ShopError> {
-        self.set_lines(&shopper.session, &[(line.sku.clone(), line.quantity)]).await
+        self.set_lines(&shopper.session, &[(line.sku.clone(), line.quantity)], Some(&line.claim)).await
     }
 
     async fn after_order(&self, session: &SessionId, lines: &[(Sku, u32)]) -> Result<(), ShopError> {
-        self.set_lines(session, lines).await.map(drop)
+        self.set_lines(session, lines, None).await.map(drop)
     }
 
     // A file has no checkout: a discount exists as its intention, which the chat mentions and the API lists.

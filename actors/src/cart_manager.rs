@@ -7,7 +7,7 @@ use faden_bdi::belief::session::Cart;
 use faden_bdi::command::{LineChange, ShopCommand};
 
 use crate::Parts;
-use crate::shop::{Audit, LineTarget, Promotion, Shop, ShopError, Shopper};
+use crate::shop::{Audit, Claim, LineTarget, Promotion, Shop, ShopError, Shopper};
 use crate::supervision::{Job, Ledger, Letter};
 use crate::world::World;
 
@@ -33,6 +33,7 @@ pub(crate) struct SetLines {
     pub changes: Vec<LineChange>,
     /// The cart as read in this turn.
     pub cart: Cart,
+    pub claim: Claim,
     pub world: Arc<World>,
 }
 
@@ -56,7 +57,7 @@ impl Handler<Letter<SetLines>> for CartManager {
 }
 
 async fn set_lines(shop: &dyn Shop, job: SetLines) -> Result<Cart, ShopError> {
-    let SetLines { shopper, changes, mut cart, world } = job;
+    let SetLines { shopper, changes, mut cart, claim, world } = job;
     for LineChange { sku, from, to, .. } in changes {
         // An earlier attempt got through, or the shopper has changed the line since: either way it stands.
         if cart.quantity(&sku) != from {
@@ -64,7 +65,9 @@ async fn set_lines(shop: &dyn Shop, job: SetLines) -> Result<Cart, ShopError> {
         }
         let variant = world.beliefs.product_of(sku.as_str()).and_then(|product| product.variant(sku.as_str()));
         let shop_id = variant.and_then(|variant| variant.shop_id()).map(str::to_owned);
-        cart = shop.set_line(&shopper, &LineTarget { sku: sku.clone(), shop_id, quantity: to }).await?;
+        cart = shop
+            .set_line(&shopper, &LineTarget { sku: sku.clone(), shop_id, quantity: to, claim: claim.clone() })
+            .await?;
         // Of a swap whose new line the shop has refused, the old line must stay.
         if to > from && cart.quantity(&sku) == from {
             break;

@@ -1,7 +1,7 @@
 //! What the actors need from a shop.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use faden_bdi::belief::product::Product;
@@ -11,6 +11,7 @@ use faden_bdi::id::{CustomerId, IntentionId, SessionId, Sku, Source};
 use faden_bdi::percept::ProductSheet;
 use faden_bdi::time::Time;
 use futures_util::stream::BoxStream;
+use parking_lot::Mutex;
 use secrecy::SecretString;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -66,6 +67,29 @@ pub struct LineTarget {
     pub sku: Sku,
     pub shop_id: Option<String>,
     pub quantity: u32,
+    pub claim: Claim,
+}
+
+/// A turn's sole right to write its cart. It lapses unless the turn renews it in the store, since another replica
+/// then takes the turn over. A shop cannot refuse a late write, so the writer must look just before it sends one.
+#[derive(Clone, Debug)]
+pub struct Claim(Arc<Mutex<Instant>>);
+
+impl Claim {
+    pub fn until(end: Instant) -> Self {
+        Self(Arc::new(Mutex::new(end)))
+    }
+
+    pub(crate) fn extend(&self, end: Instant) {
+        *self.0.lock() = end;
+    }
+
+    pub fn check(&self) -> Result<(), ShopError> {
+        match Instant::now() < *self.0.lock() {
+            true => Ok(()),
+            false => Err(ShopError::Refused("this turn has been held up for too long to write the cart".to_owned())),
+        }
+    }
 }
 
 /// Whole products, each with all its variants that are for sale.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use faden_actors::shop::{LineTarget, Pass, ShopError, Shopper, Visit};
+use faden_actors::shop::{Claim, LineTarget, Pass, ShopError, Shopper, Visit};
 use faden_bdi::belief::session::{Cart, CartLine};
 use faden_bdi::id::Sku;
 use faden_bdi::money::{Currency, Money};
@@ -105,7 +105,14 @@ impl Carts {
         let writer = self.writer(pass);
         let _turn = writer.lock().await;
         let context = store.context(pass).await?;
-        let change = Change { store, pass, product, quantity: line.quantity, mark: shopper.session.as_str() };
+        let change = Change {
+            store,
+            pass,
+            product,
+            quantity: line.quantity,
+            claim: &line.claim,
+            mark: shopper.session.as_str(),
+        };
         let contents = store.patience.retry(|| change.settle()).await.map_err(|failure| failure.at(LINES))?;
         self.describe(store, pass, &contents, context.currency()).await
     }
@@ -188,6 +195,7 @@ struct Change<'a> {
     pass: &'a Pass,
     product: &'a str,
     quantity: u32,
+    claim: &'a Claim,
     mark: &'a str,
 }
 
@@ -200,6 +208,7 @@ impl Change<'_> {
                 break;
             }
             let (method, route, body) = self.next_write(&contents);
+            self.claim.check()?;
             let answer = self.store.once::<Contents>(self.pass, method, route, Some(&with_includes(body))).await;
             let answered = match answer {
                 Ok(answer) => Ok(Some(answer.quantity(self.product))),

@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use chrono::{TimeDelta, Utc};
 use faden::shopware::{self, Settings, Shopware};
 use faden_actors::queue::{Intake, Offered};
-use faden_actors::shop::{LineTarget, Pass, Promotion, Shop, ShopError, Shopper};
+use faden_actors::shop::{Claim, LineTarget, Pass, Promotion, Shop, ShopError, Shopper};
 use faden_actors::store::vault::{StoreError, Vault};
 use faden_bdi::belief::product::Product;
 use faden_bdi::belief::session::Cart;
@@ -225,7 +225,8 @@ pub fn shopper(token: &str) -> Shopper {
 }
 
 pub fn line(sku: &str, quantity: u32) -> LineTarget {
-    LineTarget { sku: sku.into(), shop_id: Some(id(sku)), quantity }
+    let claim = Claim::until(std::time::Instant::now() + Duration::from_secs(3600));
+    LineTarget { sku: sku.into(), shop_id: Some(id(sku)), quantity, claim }
 }
 
 /// As in "2 × GRAT-43 at CHF 219.00 = CHF 438.00".

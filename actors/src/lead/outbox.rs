@@ -23,6 +23,7 @@ use crate::shop::{Audit, Promotion};
 const ORDER_OVERLAP: Duration = Duration::from_secs(5 * 60);
 /// A voucher that the merchant has made since the last audit stacks on a running promotion.
 const AUDIT_EVERY: Duration = Duration::from_secs(60);
+const OUTBOX_PATIENCE: Duration = Duration::from_secs(5);
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 /// A command that has failed, and when to try it again.
@@ -92,8 +93,13 @@ async fn carry_out(term: &Term, command: &ShopCommand, done: ShopNews) -> Result
 
 pub(super) async fn keep_auditing(term: Arc<Term>) -> Result<(), Error> {
     let Some(every) = term.agent.parts.shop.reconcile_every() else { return std::future::pending().await };
-    let _ = term.agent.world.subscribe().wait_for(|world| world.head.listed_at.is_some()).await;
+    let mut worlds = term.agent.world.subscribe();
+    let _ = worlds.wait_for(|world| world.head.listed_at.is_some()).await;
     loop {
+        // A promotion whose end is still on its way would look like a stray.
+        let _ =
+            tokio::time::timeout(OUTBOX_PATIENCE, worlds.wait_for(|world| world.strategy.outbox().next().is_none()))
+                .await;
         audit(&term).await?;
         tokio::time::sleep(every.min(AUDIT_EVERY)).await;
     }

@@ -1,6 +1,7 @@
 //! Sessions: opening one, a shopper's turn, and the news that reaches one between turns.
 
 mod answer;
+mod cart_write;
 pub(crate) mod customer;
 pub(crate) mod draft;
 mod identity;

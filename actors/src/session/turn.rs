@@ -1,17 +1,11 @@
 //! A shopper's turn: message → Retriever → Planner → commands, whose outcomes are percepts again, until the reply.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use chrono::Utc;
-use faden_bdi::command::{LineChange, Say, SessionCommand};
-use faden_bdi::percept::{Percept, SessionNews};
-use faden_bdi::time::after;
+use faden_bdi::command::{Say, SessionCommand};
 
 use super::draft::{Draft, until_unopposed};
 use super::identity::Presence;
-use super::{Answer, Caller, CartView, Exchange, Message, Resumed, Unfinished};
-use crate::cart_manager::SetLines;
+use super::{Answer, Caller, CartView, Exchange, Message, Resumed};
 use crate::chatter::{Polish, Speak};
 use crate::retriever::Stimulus;
 use crate::store::record::{decode, encode};
@@ -22,10 +16,6 @@ use crate::{Agent, Error};
 const MAX_COMMANDS: usize = 256;
 /// At least this many of a session's latest replies are kept for a message that is sent again.
 const REPLIES_KEPT: u64 = 512;
-/// Another replica may still be at a turn that is unfinished and younger than this.
-const UNFINISHED_GRACE: Duration = Duration::from_secs(3);
-/// A cart change that is older than this would surprise the shopper.
-const UNFINISHED_LIFETIME: Duration = Duration::from_secs(10 * 60);
 const TRANSCRIPT_EXCHANGES: usize = 50;
 
 impl Agent {
@@ -90,46 +80,21 @@ async fn quarantine(agent: &Agent, caller: &Caller, message: &Message) -> Result
 }
 
 impl Presence {
-    /// Finishes a turn that a crash or a lost connection cut off around its cart change.
-    async fn settle(&mut self, unfinished: &Unfinished) -> Result<Answer, Error> {
-        if Utc::now() < after(unfinished.since, UNFINISHED_GRACE) {
-            tokio::time::sleep(UNFINISHED_GRACE / 12).await;
-            return Err(Error::Conflict);
-        }
-        let is_expired = after(unfinished.since, UNFINISHED_LIFETIME) < Utc::now();
-        let outcome = self.write_cart(unfinished.changes.clone(), !is_expired).await?;
-        let command = self.draft.step(outcome).await?;
-        self.carry_out(command, &unfinished.message).await
-    }
-
-    async fn carry_out(&mut self, mut command: Option<SessionCommand>, message: &str) -> Result<Answer, Error> {
+    pub(super) async fn carry_out(
+        &mut self,
+        mut command: Option<SessionCommand>,
+        message: &str,
+    ) -> Result<Answer, Error> {
         for _ in 0..MAX_COMMANDS {
             let outcome = match command.ok_or_else(|| Error::Failed("the Planner left a message unanswered".into()))? {
                 SessionCommand::Reply { speech } => return self.reply(speech, message).await,
                 SessionCommand::Search { query } => Stimulus::Search(query),
                 SessionCommand::FindAddOn { product } => Stimulus::AddOnFor(product),
-                SessionCommand::SetLines { changes } => {
-                    // The decision is stored before the shop hears of it, so that it is never made twice.
-                    let unfinished =
-                        Unfinished { message: message.to_owned(), changes: changes.clone(), since: Utc::now() };
-                    self.draft.session.unfinished = Some(unfinished);
-                    self.draft.commit().await?;
-                    self.write_cart(changes, true).await?
-                }
+                SessionCommand::SetLines { changes } => self.write_cart(message, changes).await?,
             };
             command = self.draft.step(outcome).await?;
         }
         Err(Error::Failed(format!("the Planner issued more than {MAX_COMMANDS} commands for one message")))
-    }
-
-    async fn write_cart(&mut self, changes: Vec<LineChange>, is_wanted: bool) -> Result<Stimulus, Error> {
-        let Draft { agent, world, .. } = &self.draft;
-        if let Some(cart) = self.cart.take_if(|_| is_wanted) {
-            let job = SetLines { shopper: self.shopper.clone(), changes: changes.clone(), cart, world: world.clone() };
-            self.cart = agent.cart_manager.ask(job).await?;
-        }
-        let news = SessionNews::CartWritten { asked: changes, cart: self.cart.clone() };
-        Ok(Stimulus::News(Arc::new(Percept::new(agent.parts.shop.source(), Utc::now(), news))))
     }
 
     async fn reply(&mut self, speech: Vec<Say>, message: &str) -> Result<Answer, Error> {
