@@ -1,0 +1,39 @@
+//! A turn and a percept, beside what Redis needs for an XADD.
+
+use futures_util::future::join_all;
+
+use crate::daemon::CATALOG;
+use crate::load::{demo_visit, events};
+use crate::meter::{percentile, xadd};
+use crate::rig::Rig;
+use crate::{against_target, catalogue, figure};
+
+pub async fn turn() {
+    let (yardstick, rig) = (xadd(50_000, 1).cpu_us, Rig::start(CATALOG).await);
+    against_target("idle memory on the demo shop", rig.megabytes(), "MB", ..40.0);
+    let turn = rig.turn_cpu_us(1000, demo_visit).await;
+    figure("Redis's CPU for one unpipelined XADD", yardstick, "µs");
+    figure("CPU for a turn, daemon and Redis", turn, "µs");
+    against_target("a turn in XADDs", turn / yardstick, "×", ..=29.0);
+}
+
+pub async fn percepts() {
+    const SKUS: usize = 10_000;
+    let (yardstick, file) = (xadd(500_000, 100).per_second, catalogue::generate(SKUS));
+    let (rig, events) = (Rig::start(&file).await, events(200_000, SKUS));
+    let rate = events.len() as f64 / rig.work_off(&events).await.as_secs_f64();
+    figure("Redis's pipelined XADD rate", yardstick, "a second");
+    figure("percepts revised, deliberated and journaled", rate, "a second");
+    against_target("share of the XADD rate", 100.0 * rate / yardstick, "%", 10.0..);
+}
+
+pub async fn latency() {
+    const CLIENTS: usize = 32;
+    let rig = Rig::start(CATALOG).await;
+    let sessions = rig.open(CLIENTS * 100).await;
+    let mut latencies = join_all(sessions.chunks(100).map(|own| rig.play(own, demo_visit))).await.concat();
+    let [median, p99] = [50, 99].map(|percent| percentile(&mut latencies, percent));
+    figure("median with 32 clients", median, "ms");
+    figure("99th percentile", p99, "ms");
+    against_target("99th percentile in medians", p99 / median, "×", ..5.0);
+}
