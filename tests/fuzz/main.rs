@@ -131,8 +131,8 @@ async fn shoppers_messages() {
     let mut session = daemon.open_session(None).await;
     for (turn, input) in inputs(MESSAGES, 400).enumerate() {
         if turn % 20 == 19 {
-            let opened = daemon.post("/v1/sessions", &json!({"locale": if turn % 60 == 19 { "en" } else { "de-CH" }}));
-            session = serde_json::from_value(opened.await).unwrap();
+            let opening = json!({"locale": if turn % 60 == 19 { "en" } else { "de-CH" }});
+            session = serde_json::from_value(daemon.post("/v1/sessions", &opening).await).unwrap();
         }
         let text: String = String::from_utf8_lossy(&input.0).chars().take(2000).collect();
         assert_ne!(daemon.say(&session, &text).await["text"], "");
