@@ -74,6 +74,8 @@ async fn scarce_sizes_and_a_competitor_at_153_end_in_a_promotion_on_the_neighbou
     site.daemon.observe(competitor("GRAT", "225.00")).await;
     site.no_promotion_runs().await;
     assert_eq!(site.shop.world().promotions.len(), 1);
+    let (is_same, report) = site.run(&["replay"]).await;
+    assert!(is_same, "{report}");
 }
 
 #[tokio::test]
