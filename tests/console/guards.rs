@@ -39,8 +39,9 @@ fn console_routes(id: &str) -> Vec<(Method, String)> {
 async fn no_operator_route_answers_without_the_admin_token() {
     let daemon = Daemon::start(&[]).await;
     let (session, visitor) = (daemon.open_session(None).await, Visitor::logged_in(&daemon).await);
+    let parameter = Regex::new(r"\{\w+\}").unwrap();
     for (method, path) in operator_routes() {
-        let path = Regex::new(r"\{\w+\}").unwrap().replace(&path, &session.id);
+        let path = parameter.replace(&path, &session.id);
         let request = || daemon.request(method.clone(), &path);
         let with_login = visitor.request(method.clone(), &path);
         for request in [request(), request().bearer_auth("guess"), request().bearer_auth(&session.token), with_login] {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::daemon::{Daemon, competitor, eventually};
-use crate::harness::{Peer, Visitor, assert_holds};
+use crate::harness::{Peer, Visitor, assert_holds, file};
 use crate::redis_server::Redis;
 use crate::{PROPOSE, TRAIL_SHOES};
 
@@ -101,6 +101,22 @@ async fn the_pause_ends_all_promotions_outlives_a_restart_and_is_lifted_again() 
     assert_eq!([&status["paused"], &status["discounts"], &status["steers"]], [&json!(true), &json!(0), &json!(0)]);
     daemon.post("/v1/strategy/resume", &json!({})).await;
     eventually("both are discounted", async || (daemon.discounts("active").await.len() == 2).then_some(())).await;
+}
+
+#[tokio::test]
+async fn a_pause_of_many_discounts_gives_each_only_its_own_part_of_the_story() {
+    let (redis, ids) = (Redis::start(), (0..40).map(|number| format!("P{number}")));
+    let rows: String = ids.clone().map(|id| format!("{id},Product {id},100.00 CHF,30.00 CHF\n")).collect();
+    let catalog = file(format!("id,title,price,cost_of_goods_sold\n{rows}"));
+    let daemon = Daemon::start(&[("store.url", &redis.url), ("shop.catalog", catalog.to_str().unwrap())]).await;
+    daemon.observe(ids.map(|id| competitor(&id, "80.00")).collect()).await;
+    let running = daemon.discounts("active").await;
+    assert_eq!(running.len(), 40);
+    daemon.post("/v1/strategy/pause", &json!({})).await;
+    let trail = redis.run::<Vec<String>>(("HVALS", format!("faden:intention:{}", running[0]))).concat();
+    assert!(trail.contains("paused") && !trail.contains(&running[1]));
+    let why = daemon.get(&format!("/v1/intentions/{}/why", running[0])).await.to_string();
+    assert_holds(&why, &["paused all strategy", "is now abandoned", "End the promotion"]);
 }
 
 #[tokio::test]

@@ -8,6 +8,7 @@ use faden_bdi::belief::product::Product;
 use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::id::ProductId;
 use faden_bdi::percept::ShopNews;
+use faden_bdi::reconsider::strategy::Decision;
 use itertools::{Either, Itertools};
 use serde::Serialize;
 
@@ -16,6 +17,10 @@ use crate::store::history::Mark;
 use crate::store::journal::ShopStep;
 use crate::store::record::encode;
 use crate::store::{Bytes, Write, keys};
+
+/// A trail keeps a step whole up to this many transitions, and only its own part of a larger one. A pause ends every
+/// intention in one step, and copying that to each would grow with the square of their number.
+const SHIFTS_SHARED: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Archive {
@@ -61,8 +66,22 @@ impl Archive {
             ShopNews::Done { command, .. } => Some(command.intention()),
             _ => None,
         };
-        for id in step.decision.shifts.iter().map(|shift| &shift.intention).chain(done).unique() {
+        let mut add = |id, step: &ShopStep| {
             self.writes.push(Write::set(&keys::intention(id), &step.number.to_string(), encode(step)));
+        };
+        let Decision { shifts, commands, .. } = &step.decision;
+        if shifts.len() <= SHIFTS_SHARED {
+            shifts.iter().map(|shift| &shift.intention).chain(done).unique().for_each(|id| add(id, step));
+        } else {
+            let mut commands = commands.iter().map(|it| (it.intention(), it.clone())).into_group_map();
+            let (mut excerpt, mut own) =
+                (outline(step), shifts.iter().map(|it| (&it.intention, it.clone())).into_group_map());
+            own.extend(done.filter(|id| !own.contains_key(id)).map(|id| (id, Vec::new())));
+            for (id, shifts) in own {
+                (excerpt.decision.shifts, excerpt.decision.commands) =
+                    (shifts, commands.remove(id).unwrap_or_default());
+                add(id, &excerpt);
+            }
         }
         for ended in &step.decision.ended {
             let key = keys::intention(ended.id());
@@ -80,6 +99,16 @@ impl Archive {
         writes.extend(self.writes);
         touched.extend(self.products.into_iter().chain(self.stances));
     }
+}
+
+/// A step without all that grows with the number of intentions in it.
+fn outline(step: &ShopStep) -> ShopStep {
+    let mut outline = step.clone();
+    (outline.decision.changed, outline.decision.ended) = Default::default();
+    if let ShopNews::Listed { sheet } = &mut outline.percept.content {
+        sheet.variants.clear();
+    }
+    outline
 }
 
 fn save<T: Serialize>(
