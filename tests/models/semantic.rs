@@ -45,17 +45,30 @@ struct Unsold {
     requests: Vec<String>,
 }
 
-/// How often the search's first four and the chat's cards hold an answer, and how often the chat has cards for
-/// what the shop does not sell.
-async fn score(daemon: &Daemon, Paraphrases { sold, unsold }: &Paraphrases) -> [usize; 3] {
+#[derive(Debug, Default)]
+struct Score {
+    /// The search's first four hold an answer.
+    searched: usize,
+    /// The chat's cards do.
+    shown: usize,
+    /// The chat has cards, and none is an answer.
+    missed: usize,
+    /// The chat has cards for what the shop does not sell.
+    unsold: usize,
+}
+
+async fn score(daemon: &Daemon, Paraphrases { sold, unsold }: &Paraphrases) -> Score {
     let ask = async |request: &str| daemon.say(&daemon.open_session(None).await, &format!("Ich suche {request}")).await;
-    let mut score = [0; 3];
+    let mut score = Score::default();
     for (request, answers) in sold {
-        score[0] += usize::from(search(daemon, request).await.iter().any(|id| answers.contains(id)));
-        score[1] += usize::from(ids(&ask(request).await).iter().any(|id| answers.iter().any(|answer| answer == id)));
+        score.searched += usize::from(search(daemon, request).await.iter().any(|id| answers.contains(id)));
+        let reply = ask(request).await;
+        let is_answered = answers.iter().any(|answer| ids(&reply).contains(&answer.as_str()));
+        score.shown += usize::from(is_answered);
+        score.missed += usize::from(!is_answered && !ids(&reply).is_empty());
     }
     for request in &unsold.requests {
-        score[2] += usize::from(!ids(&ask(request).await).is_empty());
+        score.unsold += usize::from(!ids(&ask(request).await).is_empty());
     }
     score
 }
@@ -69,12 +82,14 @@ async fn meaning_finds_paraphrases_within_the_hard_filters() {
     daemon.logged("waiting=0 encoded=").await;
     let paraphrases: Paraphrases = toml::from_str(include_str!("paraphrases.toml")).unwrap();
     let (before, after) = (score(&Daemon::start(&[]).await, &paraphrases).await, score(&daemon, &paraphrases).await);
-    println!("found by search, found by chat, shown though unsold: {before:?} with words, {after:?} with meaning");
-    assert!(after[0] > before[0] && after[1] > before[1] && after[2] <= before[2] + 2);
+    println!("words alone: {before:?}\nwith meaning: {after:?}");
+    assert!(after.searched > before.searched && after.shown > before.shown);
+    assert!(2 * after.unsold < paraphrases.unsold.requests.len());
 
     let session = daemon.open_session(None).await;
     let reply = daemon.say(&session, &format!("Ich suche {SHELTER}")).await;
     assert!(ids(&reply).contains(&"ZELT") && text(&reply).contains("keinen genauen Treffer"), "{reply}");
+    assert!(search(&daemon, "?!").await.is_empty());
     assert_eq!(search(&daemon, "GRAT-43").await, ["GRAT"]);
     assert_eq!(search(&daemon, SHELTER).await[0], "ZELT");
     assert!(!search(&daemon, &format!("{SHELTER} bis 300 Franken")).await.contains(&"ZELT".into()));

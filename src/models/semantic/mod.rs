@@ -201,6 +201,9 @@ impl Index for SemanticSearch {
 #[async_trait]
 impl Embeddings for SemanticSearch {
     async fn nearest(&self, text: &str) -> Vec<Similar> {
+        if !text.contains(char::is_alphanumeric) {
+            return Vec::new();
+        }
         let Ok(Ok(permit)) = tokio::time::timeout(PATIENCE, self.searches.clone().acquire_owned()).await else {
             return Vec::new();
         };
