@@ -18,7 +18,7 @@ pub enum Contender {
     Nothing,
     /// Undercut by 20 %, so discount
     Rules,
-    /// The same with a stock guard and tuned thresholds
+    /// The rules engine with a stock guard and tuned thresholds
     RulesGuarded,
     /// The core, choosing afresh on every percept
     Replan,
@@ -28,13 +28,18 @@ pub enum Contender {
     SingleMinded,
     /// The present settings: by default open-minded, with the cost model
     Faden,
-    /// The same with tuned thresholds
+    /// The present settings with tuned thresholds
     FadenTuned,
 }
 
 impl Contender {
     pub(super) fn name(self) -> String {
         clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    pub(super) fn meaning(self) -> String {
+        let value = clap::ValueEnum::to_possible_value(&self);
+        value.and_then(|value| Some(value.get_help()?.to_string())).unwrap_or_default()
     }
 
     pub(super) fn policy<'a>(

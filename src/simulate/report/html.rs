@@ -5,14 +5,17 @@ use maud::{DOCTYPE, PreEscaped, html};
 use super::{CAVEAT, Report};
 
 const STYLE: &str = "
-body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
 h2 { font-size: 1.05rem; margin: 2.5rem 0 .5rem }
 svg { max-width: 100%; height: auto; margin-top: 1.5rem }
 div, pre { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .7rem; text-align: right; border-bottom: 1px solid #d9dee5; white-space: pre }
 th:first-child, td:first-child { text-align: left }
-details { margin-top: 2.5rem }
+details, dl { margin-top: 2.5rem }
+dl { display: grid; grid-template-columns: max-content auto; gap: .2rem 1rem }
+dt { font-weight: 600 }
+dd { margin: 0 }
 ";
 
 impl Report {
@@ -38,6 +41,7 @@ impl Report {
                         } }
                     }
                     @for plot in &plots { (PreEscaped(&plot.svg)) }
+                    dl { @for outcome in &self.policies { dt { (outcome.name.name()) } dd { (outcome.name.meaning()) } } }
                     details { summary { "The scenario" } pre { (scenario) } }
                 }
             }

@@ -107,15 +107,18 @@ impl Report {
         let best = |point: &SweepPoint| {
             // The tuned policy has other thresholds, and would hide what commitment alone does.
             let untuned = point.policies.iter().filter(|outcome| outcome.name != Contender::FadenTuned);
-            untuned
-                .max_by(|a, b| a.gross_profit.total_cmp(&b.gross_profit))
-                .map(|best| best.name.name())
-                .unwrap_or_default()
+            let Some(best) = untuned.max_by(|a, b| a.gross_profit.total_cmp(&b.gross_profit)) else {
+                return String::new();
+            };
+            let lead = best.over_faden.filter(|_| best.name != Contender::Faden);
+            let is_close = lead.is_some_and(|lead| lead.plus_minus.is_some_and(|half| lead.mean <= half));
+            format!("{}{}", if is_close { "~" } else { "" }, best.name.name())
         };
         let by_speed = self.sweep.chunk_by(|a, b| a.speed == b.speed);
         Figures {
             title: format!(
-                "The most profitable policy besides faden-tuned, by the market's speed and a campaign's cost in {}",
+                "The most profitable policy besides faden-tuned, by the market's speed and a campaign's cost in {} \
+                 (~: level with faden within the interval)",
                 self.currency
             ),
             header: ["speed".to_owned()].into_iter().chain(costs).collect(),

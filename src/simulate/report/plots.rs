@@ -6,10 +6,12 @@ use plotters::prelude::*;
 use super::{Report, whole};
 use crate::simulate::contender::Contender;
 use crate::simulate::estimate::Estimate;
-use crate::simulate::study::SweepPoint;
+use crate::simulate::study::{Outcome, SweepPoint};
 
 const SIZE: (u32, u32) = (860, 400);
 const LEGEND_WIDTH: u32 = 150;
+/// Between the series at one place, so that their intervals do not hide each other.
+const STAGGER: f64 = 0.05;
 const FONT: &str = "sans-serif";
 
 pub(in crate::simulate) struct Plot {
@@ -74,8 +76,9 @@ impl Report {
         filled.map(|(file, chart)| Ok(Plot { file, svg: chart.draw()? })).collect()
     }
 
-    fn profit_title(&self) -> String {
-        format!("Gross profit over doing nothing, in {}", self.currency)
+    fn profit_title(&self, baseline: Contender) -> String {
+        let baseline = if baseline == Contender::Nothing { "doing nothing".to_owned() } else { baseline.name() };
+        format!("Gross profit compared with {baseline}, in {}", self.currency)
     }
 
     fn profit_chart(&self) -> Chart {
@@ -87,18 +90,22 @@ impl Report {
         });
         let series = series.collect_vec();
         let places = series.iter().map(|series| series.name.clone()).collect();
-        Chart { title: self.profit_title(), x_title: "policy".into(), places, series }
+        Chart { title: self.profit_title(Contender::Nothing), x_title: "policy".into(), places, series }
     }
 
+    /// Against faden where it has run, since two policies that both discount share most of their luck.
     fn sweep_chart<'a>(&self, x_title: String, points: impl Iterator<Item = (String, &'a SweepPoint)>) -> Chart {
         let (places, points): (Vec<_>, Vec<_>) = points.unzip();
-        let contenders = self.policies.iter().enumerate().filter(|(_, outcome)| outcome.name != Contender::Nothing);
+        let has_faden = self.policies.iter().any(|outcome| outcome.name == Contender::Faden);
+        let baseline = if has_faden { Contender::Faden } else { Contender::Nothing };
+        let contenders = self.policies.iter().enumerate().filter(|(_, outcome)| outcome.name != baseline);
+        let gain = |outcome: &Outcome| outcome.over_faden.unwrap_or(outcome.over_nothing);
         let series = contenders.map(|(index, outcome)| Series {
             name: outcome.name.name(),
             colour: colour(outcome.name),
-            points: points.iter().map(|point| point.policies[index].over_nothing).enumerate().collect(),
+            points: points.iter().map(|point| gain(&point.policies[index])).enumerate().collect(),
         });
-        Chart { title: self.profit_title(), x_title, places, series: series.collect() }
+        Chart { title: self.profit_title(baseline), x_title, places, series: series.collect() }
     }
 
     fn session_chart(&self) -> Chart {
@@ -139,7 +146,8 @@ impl Chart {
         let mut svg = String::new();
         let page = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
         page.fill(&WHITE)?;
-        let (area, legend) = page.split_horizontally(SIZE.0 - LEGEND_WIDTH);
+        let has_lines = self.series.iter().any(|series| series.points.len() > 1);
+        let (area, legend) = page.split_horizontally(SIZE.0 - if has_lines { LEGEND_WIDTH } else { 1 });
         let mut chart = ChartBuilder::on(&area)
             .caption(&self.title, (FONT, 20))
             .margin(12)
@@ -156,15 +164,20 @@ impl Chart {
             .y_label_formatter(&|y| whole(*y))
             .x_desc(&self.x_title)
             .draw()?;
+        chart.draw_series(LineSeries::new([(-0.5, 0.0), (self.places.len() as f64 - 0.5, 0.0)], BLACK))?;
         for (row, Series { name, colour, points }) in (0..).zip(&self.series) {
-            let means = points.iter().map(|(place, estimate)| (*place as f64, estimate.mean));
+            let middle = (self.series.len() - 1) as f64 / 2.0;
+            let x = |place: usize| place as f64 + if has_lines { (f64::from(row) - middle) * STAGGER } else { 0.0 };
+            let means = points.iter().map(|(place, estimate)| (x(*place), estimate.mean));
             chart.draw_series(LineSeries::new(means, colour.stroke_width(2)))?;
             chart.draw_series(points.iter().map(|(place, estimate)| {
                 let (low, high) = interval(estimate);
-                ErrorBar::new_vertical(*place as f64, low, estimate.mean, high, colour.filled(), 8)
+                ErrorBar::new_vertical(x(*place), low, estimate.mean, high, colour.filled(), 8)
             }))?;
-            legend.draw(&Circle::new((10, 60 + 24 * row), 5, colour.filled()))?;
-            legend.draw(&Text::new(name.as_str(), (22, 54 + 24 * row), (FONT, 16)))?;
+            if has_lines {
+                legend.draw(&Circle::new((10, 60 + 24 * row), 5, colour.filled()))?;
+                legend.draw(&Text::new(name.as_str(), (22, 54 + 24 * row), (FONT, 16)))?;
+            }
         }
         page.present()?;
         drop((chart, area, legend, page));
