@@ -68,6 +68,8 @@ async fn nothing_acknowledged_is_lost_and_nothing_is_doubled() {
     for visit in &visits {
         visit.check(&cluster).await;
     }
+    let replay = cluster.faden(0).arg("replay").output().unwrap();
+    assert!(replay.status.success(), "{}", String::from_utf8_lossy(&[replay.stdout, replay.stderr].concat()));
     let (turns, units) = visits.iter().fold((0, 0), |sum, visit| (sum.0 + visit.turns(), sum.1 + visit.units));
     assert!(units > 0 && promotions > 0, "the load never got through");
     println!(
