@@ -197,8 +197,8 @@ impl Agent {
         Ok(Draft::load(self, id, None).await?.ok_or(Error::NotFound("session"))?.0.session)
     }
 
-    /// The search that the chat uses, best first.
-    pub async fn search(&self, text: String, locale: String, limit: usize) -> Result<Vec<ProductId>, Error> {
+    /// The search that the chat uses, best first. Without a locale, `text` is in the catalogue's language.
+    pub async fn search(&self, text: String, locale: Option<String>, limit: usize) -> Result<Vec<ProductId>, Error> {
         let world = self.world();
         self.admit(|agent| async move {
             let similar = match &agent.models().embeddings {

@@ -67,7 +67,7 @@ pub(crate) struct Rank {
     pub world: Arc<World>,
     pub text: String,
     pub similar: Vec<Similar>,
-    pub locale: String,
+    pub locale: Option<String>,
     pub limit: usize,
     pub now: Time,
 }
@@ -82,7 +82,9 @@ impl Handler<Letter<Rank>> for Retriever {
 
     fn handle(&mut self, letter: Letter<Rank>, _: &mut Context<Self>) -> Self::Result {
         letter.open(|job| {
-            rank_with(&job.similar, &job.text, job.limit, &self.scene(&job.locale, &job.world, Quotes::NONE, job.now))
+            let snapshot = self.parts.index.snapshot();
+            let locale = job.locale.as_deref().unwrap_or(snapshot.vocabulary().language().code());
+            rank_with(&job.similar, &job.text, job.limit, &self.scene(locale, &job.world, Quotes::NONE, job.now))
         })
     }
 }
