@@ -92,10 +92,17 @@ impl Document {
             let next = tokens.get(index + 1);
             let is_stop_word = languages.iter().any(|language| language.stop_words.contains(&token.text));
             let is_free_of = next.is_some_and(|next| free_suffixes(languages).any(|suffix| *suffix == next.text));
-            let is_denied = may_deny && !is_stop_word && !token.is_numeric() && (is_denying || is_free_of);
-            self.0[if is_denied { Field::Denied } else { field } as usize].push(token.text.clone());
             let lacking = free_suffixes(languages).find_map(|suffix| token.text.strip_suffix(suffix.as_str()));
-            self.0[Field::Denied as usize].extend(lacking.filter(|word| word.len() > 2).map(str::to_owned));
+            let lacking = lacking.filter(|word| word.len() > 2);
+            // What is "not free of" something has it.
+            if let Some(word) = lacking.filter(|_| is_denying) {
+                self.0[field as usize].push(word.to_owned());
+                is_denying = false;
+                continue;
+            }
+            let is_denied = may_deny && !is_stop_word && !token.is_numeric() && is_denying != is_free_of;
+            self.0[if is_denied { Field::Denied } else { field } as usize].push(token.text.clone());
+            self.0[Field::Denied as usize].extend(lacking.map(str::to_owned));
             let prefixes = languages.iter().flat_map(|language| &language.negating_prefixes);
             let opposites = prefixes.filter_map(|prefix| token.text.strip_prefix(prefix.as_str()));
             self.0[Field::Denied as usize].extend(opposites.filter(|word| word.len() > 6).map(str::to_owned));
