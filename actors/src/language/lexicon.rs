@@ -58,6 +58,9 @@ pub(super) struct WordsFile {
     /// The letters by which a dialect differs, and their plain spelling.
     #[serde(default)]
     sounds: Vec<(String, String)>,
+    /// What a figure of a size can measure: "length".
+    #[serde(default)]
+    pub dimensions: Phrases,
     #[serde(default)]
     pub search: SearchWords,
     #[serde(default)]

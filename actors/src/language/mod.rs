@@ -53,6 +53,7 @@ pub struct Language {
     pub(crate) lexicon: Lexicon,
     pub(crate) compounds: Option<Compounds>,
     pub(crate) small_talk: String,
+    pub(crate) dimensions: Vec<String>,
     pub(crate) stop_words: HashSet<String>,
     pub(crate) negators: HashSet<String>,
     /// Endings such as "free" that deny the word before them.
@@ -163,6 +164,7 @@ impl Language {
             lexicon: Lexicon::new(file).map_err(|cause| LanguageError::new(format!("{code}/{WORDS}"), cause))?,
             compounds: None,
             small_talk: file.small_talk.clone(),
+            dimensions: file.dimensions.single_words(),
             stop_words: search.stop_words.single_words(),
             negators: search.negators.single_words(),
             free_of: search.free_of.single_words(),

@@ -142,6 +142,7 @@ impl Vocabulary {
         let mut keys: Vec<_> = parts.map(|part| (self.language().key(&words(part)), Arc::from(part))).collect();
         let figure = words(&value).into_iter().next().filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
         keys.extend(figure.map(|figure| (figure, value.clone())));
+        keys.extend(self.lettered_keys(&value));
         // Another value may share a part, and a part that no value has any more matches no variant.
         keys.retain(|(key, _)| is_known && !key.is_empty());
         for (key, value) in keys.into_iter().chain([whole]) {
@@ -149,6 +150,19 @@ impl Vocabulary {
             let _ =
                 if is_known { options.insert((axis.clone(), value)) } else { options.remove(&(axis.clone(), value)) };
         }
+    }
+
+    /// `W34/L32` is also `34x32`, and each of its halves is a value.
+    fn lettered_keys(&self, value: &Arc<str>) -> Vec<(String, Arc<str>)> {
+        let halves = value.split(['/', ' ', '-']).filter(|half| !half.is_empty());
+        let Some((first, second)) = halves.collect_tuple() else { return Vec::new() };
+        let figure = |half: &str| {
+            let figure = half.strip_prefix(char::is_alphabetic)?;
+            figure.parse::<u16>().ok()
+        };
+        let Some((a, b)) = figure(first).zip(figure(second)) else { return Vec::new() };
+        let key = |half: &str| (self.language().key(&words(half)), Arc::from(half));
+        vec![(format!("{a}x{b}"), value.clone()), key(first), key(second)]
     }
 
     /// Ends a batch of changes. The catalogue's language is the one whose stop words it uses most.

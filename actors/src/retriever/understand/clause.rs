@@ -1,7 +1,7 @@
 //! Cuts a message at its pauses and conjunctions, and joins the pieces that share a verb.
 
 use super::ask::place;
-use super::mention::{Mention, Role, Term, chunk};
+use super::mention::{Article, Mention, Role, Term, chunk};
 use super::tag::{Sort, Tag};
 use crate::language::cue::{Cue, Cues};
 use crate::language::lexicon::Meaning;
@@ -258,6 +258,12 @@ fn segment<'a>(tags: &[Tag<'a>], number: usize, is_comparison: bool) -> Clause<'
         cues.insert(if chunks.has_pronoun || !chunks.mentions.is_empty() { Cue::Price } else { Cue::Total });
         meanings.retain(|meaning| meaning.service.is_none());
     }
+    // In "after my fall yesterday, a new one", the day dates no earlier visit.
+    let only_dates = meanings.iter().all(|it| !it.cues.has(Cue::Remembered) || it.days_ago.is_some());
+    let is_new = |mention: &Mention| mention.article == Article::Indefinite && mention.has_head();
+    if only_dates && !cues.any(&[Cue::Past, Cue::Auxiliary]) && chunks.mentions.last().is_some_and(is_new) {
+        cues.remove(Cue::Remembered);
+    }
     if chunks.is_further {
         cues.insert(Cue::Another);
     }
@@ -312,8 +318,11 @@ fn belongs_to(segment: &Clause, last: &Clause) -> bool {
         && !segment.is_denied
         && (segment.has(Cue::And) || segment.mentions.is_empty())
         && segment.any(&[Cue::Take, Cue::Put, Cue::Remove, Cue::Compare, Cue::Want]);
+    // "Put A and B side by side" puts nothing into the cart.
+    let ends_comparison = segment.mentions.len() == 1 && !segment.has_pronoun && !last.any(&[Cue::Cart, Cue::Remove]);
     let is_compared = last.has(Cue::Compare)
-        || (segment.has(Cue::Compare) && !last.any(&[Cue::Take, Cue::Put, Cue::Want, Cue::Remove]));
+        || (segment.has(Cue::Compare)
+            && (ends_comparison || !last.any(&[Cue::Take, Cue::Put, Cue::Want, Cue::Remove])));
     let is_second_asked = segment.has(Cue::And) && is_compared && !segment.is_question;
     let is_contrast = last.is_denied || (segment.has(Cue::But) && last.excludes());
     let is_own_phrase = segment.mentions.iter().any(Mention::has_head) && is_contrast;

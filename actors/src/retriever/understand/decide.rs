@@ -145,9 +145,9 @@ impl Reader<'_> {
         let is_reverted = clause.has(Cue::Back) && self.is_at_cart() && clause.mentions.iter().any(|it| !it.has_head());
         self.has_objected |= is_reverted;
         let is_inquiry = clause.is_topical() || clause.has(Cue::Compare) || (clause.has(Cue::Back) && !is_reverted);
+        let has_object = !clause.has(Cue::Compare) && clause.mentions.iter().any(Mention::has_head);
         if is_comparative
-            || (is_inquiry
-                && !(clause.has(Cue::Put) && (clause.has(Cue::Cart) || clause.mentions.iter().any(Mention::has_head))))
+            || (is_inquiry && !(clause.has(Cue::Put) && (clause.has(Cue::Cart) || has_object)))
             || clause.has(Cue::Or)
         {
             return Vec::new();

@@ -10,6 +10,7 @@ mod cart;
 mod clause;
 mod combine;
 mod decide;
+mod dimension;
 mod doubt;
 mod mention;
 mod refer;

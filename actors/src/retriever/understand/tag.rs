@@ -4,6 +4,7 @@ use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::id::{ProductId, Sku};
 use faden_bdi::need::{Budget, COLOR, SIZE};
 
+use super::dimension::dimensions;
 use super::spell::respell;
 use crate::language::cue::{Cue, Cues};
 use crate::language::lexicon::Meaning;
@@ -150,7 +151,7 @@ impl<'a> Tagger<'a, '_> {
                 let found = self
                     .code(tokens)
                     .or_else(|| self.model_name(tokens))
-                    .or_else(|| self.dimensions(tokens))
+                    .or_else(|| dimensions(tokens, self.matcher))
                     .or_else(|| self.figure(tokens));
                 let (length, tag) = found.unwrap_or_else(|| self.phrase(tokens));
                 return (length, Some(tag));
@@ -177,7 +178,11 @@ impl<'a> Tagger<'a, '_> {
         let digits = chunk.bytes().filter(u8::is_ascii_digit).count();
         // A plain word or a short number is a code only where the shopper says so.
         let is_code_like = if digits == chunk.len() { digits >= 5 } else { digits > 0 || chunk.contains(['-', '_']) };
-        if tokens[0].is_glued || !(is_code_like || (self.follows(Cue::Position) && chunk.len() > 2)) {
+        let is_capitals = |text: &str| !text.contains(char::is_lowercase);
+        let stands_out = is_capitals(chunk)
+            && digits == 0
+            && self.tags.last().is_some_and(|tag| tag.has(Cue::Generic) && !is_capitals(&tag.text));
+        if tokens[0].is_glued || !(is_code_like || ((self.follows(Cue::Position) || stands_out) && chunk.len() > 2)) {
             return None;
         }
         let (product, sku) = code_in(chunk, self.beliefs)?;
@@ -191,21 +196,6 @@ impl<'a> Tagger<'a, '_> {
         let is_glued = letters.shape == Shape::Word && digits.shape == Shape::Number && digits.is_glued;
         let name = is_glued.then(|| format!("{}{}", letters.text, digits.text))?;
         self.matcher.vocabulary().has(&name, &[Field::Title]).then(|| (2, Tag::new(Sort::Word, name)))
-    }
-
-    /// "160 by 210" and "160/210", where a variant comes in 160x210.
-    fn dimensions(&self, tokens: &[Token]) -> Option<(usize, Tag<'a>)> {
-        let is_times = |token| self.meaning(Some(token)).is_some_and(|meaning| meaning.cues.has(Cue::Times));
-        let (length, figure) = match tokens {
-            [one, ..] if one.shape == Shape::Figure => (1, one.text.replace('/', "x")),
-            [a, times, b, ..] if a.is_numeric() && is_times(times) => (3, format!("{}x{}", a.text, b.text)),
-            _ => return None,
-        };
-        let is_offered = |figure: &String| self.matcher.vocabulary().options(&[figure]).next().is_some();
-        let turned = figure.split_once('x').map(|(a, b)| format!("{b}x{a}"))?;
-        let figure = [figure, turned].into_iter().find(is_offered)?;
-        let has_unit = self.meaning(tokens.get(length)).is_some_and(|meaning| meaning.unit.is_some());
-        Some((length + usize::from(has_unit), Tag::new(Sort::Measure, figure)))
     }
 
     fn figure(&self, tokens: &[Token]) -> Option<(usize, Tag<'a>)> {

@@ -171,7 +171,8 @@ impl Reader<'_> {
             }
         }
         let manner = self.manner(clause);
-        for wish in wishes {
+        for mut wish in wishes {
+            wish.need.waived.extend(self.rival_brands(&wish.need));
             self.is_sure &= wish.unknown.is_empty() && (wish.need.words.is_empty() || wish.is_literal);
             if self.is_about_shopping(&wish, clause, is_sought) {
                 let manner = if self.rules_out_active(&wish.need) { Manner::Instead } else { manner };
@@ -180,6 +181,22 @@ impl Reader<'_> {
             }
         }
         acts
+    }
+
+    /// The brands that were asked for earlier, and that no product can have besides this need's.
+    fn rival_brands(&self, need: &Need) -> Vec<Waiver> {
+        let brand = |word: &String| {
+            self.is_brand(word).then(|| self.matcher.concepts(std::slice::from_ref(word)).pop()).flatten()
+        };
+        let stated: Vec<_> = need.with.iter().filter_map(brand).collect();
+        let is_rival =
+            |old: Concept| stated.iter().any(|new| new.hits.0.iter().all(|hit| old.hits.get(hit.document).is_none()));
+        let earlier = self.context.agenda.open().flat_map(|intention| &intention.plan.need.with);
+        earlier
+            .filter(|word| !stated.is_empty() && brand(word).is_some_and(is_rival))
+            .cloned()
+            .map(Waiver::Word)
+            .collect()
     }
 
     /// Its sizes and budget hold for the wish that follows, and its words order the matches.

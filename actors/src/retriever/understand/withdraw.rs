@@ -39,15 +39,24 @@ impl Reader<'_> {
             agenda.question(),
             Some(Question::Confirm { .. } | Question::Variant { .. } | Question::Which { .. })
         );
-        let wants_nothing = clause.has(Cue::All)
+        let is_anything = clause.has(Cue::Generic)
+            && clause.has(Cue::Take)
+            && !clause.has_pronoun
+            && !clause.any(&[Cue::More, Cue::Other, Cue::Cheaper, Cue::Dearer, Cue::Another]);
+        let wants_nothing = (clause.has(Cue::All) || is_anything)
             && clause.has(Cue::Not)
             && clause.any(&[Cue::Take, Cue::Want])
             && !clause.any(&[Cue::Cart, Cue::Put]);
         let is_retracted = clause.any(&[Cue::Retract, Cue::Forget]) && !clause.any(&[Cue::Remove, Cue::Checkout]);
         let is_sent_back = clause.has(Cue::Back) && clause.any(&[Cue::Take, Cue::Change]) && clause.has_pronoun;
+        let is_put_back = clause.has(Cue::Put)
+            && clause.any(&[Cue::Back, Cue::Again])
+            && clause.has_pronoun
+            && !clause.is_denied
+            && matches!(agenda.changes_in(beliefs.turn_count()), [change] if change.to == 0);
         let is_cart_empty = beliefs.cart().lines.is_empty();
         match () {
-            () if clause.has(Cue::Undo) || (is_sent_back && has_changed_cart) => Some(Act::Undo),
+            () if clause.has(Cue::Undo) || is_put_back || (is_sent_back && has_changed_cart) => Some(Act::Undo),
             () if clause.has(Cue::GiveUp) => Some(Act::GiveUp),
             () if wants_nothing && (is_cart_empty || clause.any(&[Cue::Anyway, Cue::Retract])) => Some(Act::GiveUp),
             () if wants_nothing => Some(Act::Bye),

@@ -154,6 +154,9 @@ impl<'a> Deliberation<'a> {
                 || (axis == SIZE && target.fitting(&[(axis.clone(), value.clone())].into()).next().is_some())
         });
         options.extend(target.applicable(&to.options));
+        if let Some(size) = with_other_half(target, &old.options, &options) {
+            options.insert(SIZE.to_owned(), size);
+        }
         let is_guess = item.is_guess || to.is_guess;
         let act = Act::Swap {
             item: Item { sku: Some(old.sku.clone()), ..Item::of(offer.id.clone()) },
@@ -290,4 +293,13 @@ impl<'a> Deliberation<'a> {
         let is_choosing = self.agenda.active().is_some_and(|active| !active.plan.is_in_cart());
         (self.agenda.work.is_aside, self.agenda.work.is_on_topic) = (is_choosing, !is_choosing);
     }
+}
+
+/// `L34` in place of `W32/L32` is `W32/L34`, even where that is sold out.
+fn with_other_half(offer: &Offer, old: &Options, new: &Options) -> Option<String> {
+    let (first, second) = old.get(SIZE)?.split_once('/')?;
+    let half = new.get(SIZE).filter(|half| half.ends_with(|c: char| c.is_ascii_digit()))?;
+    let letter = half.chars().next().filter(|letter| letter.is_alphabetic())?;
+    let size = if first.starts_with(letter) { format!("{half}/{second}") } else { format!("{first}/{half}") };
+    offer.variants.iter().any(|variant| variant.options.get(SIZE) == Some(&size)).then_some(size)
 }
