@@ -33,6 +33,14 @@ fn the_documented_example_passes() {
 }
 
 #[test]
+fn the_conversations_of_other_trades_pass() {
+    let files = ["kitchen", "linen", "outfit"]
+        .map(|name| format!("{}/tests/scenarios/{name}.toml", env!("CARGO_MANIFEST_DIR")));
+    let output = faden(&[]).arg("test").args(files).output().unwrap();
+    assert!(output.status.success(), "{}", printed(&output));
+}
+
+#[test]
 fn every_check_can_fail_and_says_why() {
     let cut = r#"event = "competitor_price.observed", subject = "GRAT", data = { competitor = "x", amount = "189" }"#;
     for (step, complaint) in [
