@@ -69,7 +69,7 @@ pub(crate) async fn beliefs(_: Operator, site: Data<Site>, sku: Path<String>, as
 #[into_params(parameter_in = Query)]
 pub(crate) struct Search {
     q: String,
-    /// The language of `q`, such as `de-CH`.
+    /// The language of `q`, such as `de-CH`. Default: the catalogue's.
     locale: Option<String>,
 }
 

@@ -383,12 +383,17 @@ impl<'a> Tagger<'a, '_> {
         let objects = [Cue::Definite, Cue::Indefinite, Cue::Pronoun, Cue::Cart, Cue::All, Cue::Speaker];
         let has_object =
             next.is_some_and(Token::is_numeric) || self.meaning(next).is_some_and(|it| it.cues.any(&objects));
-        tag.cues.any(&VERBS)
+        // "Tops" is a bound only next to its amount.
+        let follows_amount =
+            self.follows(Cue::Currency) || self.tags.last().is_some_and(|it| matches!(it.sort, Sort::Number { .. }));
+        let is_bound = follows_amount
+            || self.meaning(next).is_some_and(|it| it.cues.any(&[Cue::Currency, Cue::Auxiliary, Cue::Around]));
+        let is_kind = || vocabulary.has(&tag.folded, &[Field::Category, Field::MixedCategory]);
+        (tag.cues.any(&VERBS) || (tag.has(Cue::Max) && !is_bound && is_kind()))
             && !has_object
             && !tag.folded.contains(' ')
-            && vocabulary.language().code() == self.matcher.language.code()
-            && (vocabulary.has(&tag.folded, &[Field::Category, Field::MixedCategory])
-                || vocabulary.options(&[&tag.folded]).next().is_some())
+            && (tag.has(Cue::Max) || vocabulary.language().code() == self.matcher.language.code())
+            && (is_kind() || vocabulary.options(&[&tag.folded]).next().is_some())
     }
 
     /// A shop may sell baskets or bottles. There, such a noun is the goods, but not in "into the basket" or
