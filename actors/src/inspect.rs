@@ -198,7 +198,7 @@ impl Agent {
     }
 
     /// The search that the chat uses, best first.
-    pub async fn search(&self, text: String, locale: String, limit: usize) -> Result<Vec<ProductId>, Error> {
+    pub async fn search(&self, text: String, locale: Option<String>, limit: usize) -> Result<Vec<ProductId>, Error> {
         let world = self.world();
         self.admit(|agent| async move {
             let similar = match &agent.models().embeddings {

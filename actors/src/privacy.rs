@@ -1,7 +1,6 @@
 //! A person's rights: all that is held on a customer or a session, and erasing it.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use chrono::Utc;
 use faden_bdi::belief::customer::CustomerBeliefs;
@@ -22,8 +21,6 @@ use crate::store::{Entry, EntryId, Take, Write, keys};
 use crate::{Agent, Error};
 
 const ENTRIES_A_READ: usize = 2000;
-/// Far longer than the shop's writer holds one batch of the queue.
-const BATCH_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
 pub enum Person {
@@ -158,11 +155,8 @@ impl Agent {
         writes.sort_by_key(|write| !matches!(write, Write::Delete { .. }));
         writes.push(actions::entry(via, Deed::Erase, None));
         self.store().commit(writes.into()).await?;
-        if let Some(first) = queued.first() {
-            // The writer may have read an event before it was removed, and be about to bury it.
-            let mut world = self.world.subscribe();
-            let passed = async { world.wait_for(|world| world.head.queue >= *first).await.is_ok() };
-            let _ = tokio::time::timeout(BATCH_PATIENCE, passed).await;
+        if !queued.is_empty() {
+            // The writer may have buried one of them between the look and the commit.
             let late = self.ids_about(keys::DEAD_LETTERS, person, &sessions).await?;
             dead_letters.extend(&late);
             self.store().commit(destroy(late).into()).await?;

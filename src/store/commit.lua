@@ -8,6 +8,8 @@ for _, key in ipairs(KEYS) do
     holds = redis.call("HGET", key, field) == value
   elseif kind == "exists" then
     holds = redis.call("HEXISTS", key, field) == tonumber(value)
+  elseif kind == "entry" then
+    holds = #redis.call("XRANGE", key, value, value) == 1
   else
     holds = redis.call("XLEN", key) <= tonumber(value)
   end

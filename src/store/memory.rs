@@ -82,6 +82,7 @@ impl Data {
             Guard::Holds { key, field, value } => self.field(key, field) == value.as_ref(),
             Guard::Exists { key, field } => self.field(key, field).is_some(),
             Guard::NoLongerThan { log, entries } => self.length(log) <= *entries,
+            Guard::HasEntry { log, id } => self.logs.get(log).is_some_and(|log| log.entries.contains_key(id)),
         }
     }
 

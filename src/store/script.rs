@@ -22,6 +22,7 @@ pub(super) fn invocation(transaction: &Transaction) -> ScriptInvocation<'static>
             Guard::Holds { key, field, value: None } => script.key(key).arg(("exists", field, 0)),
             Guard::Exists { key, field } => script.key(key).arg(("exists", field, 1)),
             Guard::NoLongerThan { log, entries } => script.key(log).arg(("length", "", entries)),
+            Guard::HasEntry { log, id } => script.key(log).arg(("entry", "", id.to_string())),
         };
     }
     transaction.writes.iter().for_each(|write| add(&mut script, write));

@@ -115,3 +115,12 @@ async fn only_allowed_origins_may_call_the_shopper_routes() {
     let refused = refused.send().await.unwrap();
     assert_eq!((refused.status().as_u16(), refused.headers().contains_key("access-control-allow-origin")), (401, true));
 }
+
+#[tokio::test]
+async fn a_search_without_a_locale_is_in_the_catalogues_language() {
+    let daemon = Daemon::start(&[]).await;
+    for (budget, is_found) in [(1300, true), (300, false)] {
+        let found = daemon.get(&format!("/v1/search?q=Zelt+bis+{budget}+Franken")).await;
+        assert_eq!(found["products"][0]["id"] == "ZELT", is_found, "{found}");
+    }
+}

@@ -68,6 +68,7 @@ async fn a_failed_guard_leaves_every_write_undone(store: Arc<dyn Store>) {
         Guard::holds("h", "other", Some(b"")),
         Guard::Exists { key: "h".into(), field: "other".into() },
         Guard::NoLongerThan { log: "log".into(), entries: 0 },
+        Guard::HasEntry { log: "log".into(), id: EntryId::MIN.next() },
     ];
     for guard in failing {
         let guards = vec![Guard::holds("h", "version", Some(b"1")), guard.clone()];

@@ -46,7 +46,7 @@ pub struct Languages {
 }
 
 pub struct Language {
-    code: String,
+    pub(crate) code: String,
     stemmer: Stemmer,
     respell: Vec<(String, String)>,
     replies: FluentBundle<FluentResource>,

@@ -56,7 +56,9 @@ impl Replica {
             self.agent.is_leading.store(false, Ordering::Release);
             match outcome {
                 Err(error @ Error::Unreadable(_)) => return self.agent.supervisor.give_up(error.to_string()),
-                Err(Error::Conflict) => tracing::info!("another replica has the lease"),
+                Err(Error::Conflict) => {
+                    tracing::info!("a commit was refused, so the lease and the queue are read again")
+                }
                 Err(error) => self.agent.report("store", Some(error.to_string())),
                 Ok(()) => {}
             }

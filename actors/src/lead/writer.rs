@@ -50,6 +50,8 @@ pub(super) struct Change {
     pub world: World,
     pub touched: BTreeSet<ProductId>,
     pub entry: Option<ShopEntry>,
+    /// Besides those of the lease and the shop's version.
+    guards: Vec<Guard>,
     pub writes: Vec<Write>,
 }
 
@@ -99,7 +101,8 @@ impl Term {
     }
 
     pub fn blank(&self) -> Change {
-        Change { world: World::clone(&self.agent.world()), touched: BTreeSet::new(), entry: None, writes: Vec::new() }
+        let (touched, entry, guards, writes) = Default::default();
+        Change { world: World::clone(&self.agent.world()), touched, entry, guards, writes }
     }
 
     pub async fn take_pen(&self) -> tokio::sync::MutexGuard<'_, ()> {
@@ -120,13 +123,11 @@ impl Term {
     }
 
     async fn commit_as(&self, holder: Option<&[u8]>, change: Change) -> Result<(), Error> {
-        let Change { mut world, touched, entry, mut writes } = change;
+        let Change { mut world, touched, entry, mut guards, mut writes } = change;
         let head = &mut world.head;
         let version = (head.version > 0).then(|| head.version.to_string());
-        let guards = vec![
-            Guard::holds(keys::LEASE, HOLDER, holder),
-            Guard::holds(keys::SHOP, keys::VERSION, version.as_deref().map(str::as_bytes)),
-        ];
+        guards.push(Guard::holds(keys::LEASE, HOLDER, holder));
+        guards.push(Guard::holds(keys::SHOP, keys::VERSION, version.as_deref().map(str::as_bytes)));
         head.pauses += u64::from(head.is_paused != world.beliefs.is_paused());
         (head.version, head.is_paused) = (head.version + 1, world.beliefs.is_paused());
         if let Some(entry) = entry {
@@ -244,8 +245,12 @@ fn reread_after(step: &ShopStep, world: &World) -> Option<Unread> {
 }
 
 fn settle_entries(units: &[Unit], now: Time, change: &mut Change) {
-    let faults = units.iter().filter_map(|unit| unit.entry.as_ref().zip(unit.fault.as_ref()));
-    change.writes.extend(faults.map(|(entry, cause)| dead_letters::bury(entry, cause)));
+    for (entry, cause) in units.iter().filter_map(|unit| unit.entry.as_ref().zip(unit.fault.as_ref())) {
+        // An event that was erased after it was read must not come back as a dead letter.
+        let is_queued = || Guard::HasEntry { log: keys::QUEUE.into(), id: entry.id };
+        change.guards.extend((entry.id != EntryId::MIN).then(is_queued));
+        change.writes.push(dead_letters::bury(entry, cause));
+    }
     let markers = units.iter().filter_map(|unit| Some((unit.marker.clone()?.into(), now.timestamp_millis())));
     let members: Vec<_> = markers.collect();
     change.writes.extend((!members.is_empty()).then(|| Write::Mark { key: keys::SEEN.into(), members }));

@@ -67,7 +67,8 @@ pub(crate) struct Rank {
     pub world: Arc<World>,
     pub text: String,
     pub similar: Vec<Similar>,
-    pub locale: String,
+    /// Without one, the text is in the catalogue's language.
+    pub locale: Option<String>,
     pub limit: usize,
     pub now: Time,
 }
@@ -82,7 +83,8 @@ impl Handler<Letter<Rank>> for Retriever {
 
     fn handle(&mut self, letter: Letter<Rank>, _: &mut Context<Self>) -> Self::Result {
         letter.open(|job| {
-            rank_with(&job.similar, &job.text, job.limit, &self.scene(&job.locale, &job.world, Quotes::NONE, job.now))
+            let locale = job.locale.unwrap_or_else(|| self.parts.index.snapshot().vocabulary().language().code.clone());
+            rank_with(&job.similar, &job.text, job.limit, &self.scene(&locale, &job.world, Quotes::NONE, job.now))
         })
     }
 }

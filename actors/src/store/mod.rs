@@ -68,6 +68,7 @@ pub enum Guard {
     Holds { key: String, field: String, value: Option<Bytes> },
     Exists { key: String, field: String },
     NoLongerThan { log: String, entries: usize },
+    HasEntry { log: String, id: EntryId },
 }
 
 #[derive(Clone, Debug)]

@@ -69,7 +69,7 @@ pub(crate) async fn beliefs(_: Operator, site: Data<Site>, sku: Path<String>, as
 #[into_params(parameter_in = Query)]
 pub(crate) struct Search {
     q: String,
-    /// The language of `q`, such as `de-CH`.
+    /// The language of `q`, such as `de-CH`. By default that of the catalogue.
     locale: Option<String>,
 }
 
@@ -100,7 +100,7 @@ pub(crate) async fn search(
     if query.q.chars().count() > characters.get() {
         return Err(Problem::bad_request(format!("`q` may have at most {characters} characters")));
     }
-    let ids = site.agent.search(query.q, query.locale.unwrap_or_default(), limit.or(10)?).await?;
+    let ids = site.agent.search(query.q, query.locale, limit.or(10)?).await?;
     let world = site.agent.world();
     let hits = ids.iter().filter_map(|id| world.beliefs.product(id.as_str())).map(|product| Hit {
         id: product.id().to_string(),
