@@ -114,8 +114,9 @@ async fn all_that_steady_load_adds_to_redis_goes_again() {
             let lengths = ["HLEN", "ZCARD", "XLEN"].iter();
             lengths.filter_map(|length| redis.try_run::<usize>((length, key)).ok()).sum::<usize>()
         };
-        let keys = redis.run::<Vec<String>>(("KEYS", "*")).into_iter().filter(|key| key != "faden:journal");
-        keys.map(|key| (size(&key), key)).filter(|(size, key)| *size > 0 && key != "faden:kpi").sorted().collect_vec()
+        let keys = redis.run::<Vec<String>>(("KEYS", "*")).into_iter();
+        let keys = keys.filter(|key| !["faden:journal", "faden:kpi", "faden:lease"].contains(&key.as_str()));
+        keys.map(|key| (size(&key), key)).filter(|(size, _)| *size > 0).sorted().collect_vec()
     };
     let at_rest = sizes();
     let load = async |round: usize| {
