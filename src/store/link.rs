@@ -1,6 +1,8 @@
-//! One connection to Redis that comes back by itself, through Sentinel if there is one.
+//! Connections to Redis that come back by themselves, through Sentinel if there is one.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
@@ -9,7 +11,7 @@ use redis::aio::MultiplexedConnection;
 use redis::sentinel::{Sentinel, SentinelNodeConnectionInfo};
 use redis::{AsyncConnectionConfig, Client, ConnectionAddr, RedisResult, TlsMode};
 use secrecy::ExposeSecret;
-use tokio::runtime::Handle;
+use tokio::runtime::{self, Handle};
 use tokio::sync::Mutex;
 
 use super::Settings;
@@ -17,16 +19,22 @@ use super::Settings;
 /// All who ask within this time share one failed attempt to connect, and do not each wait for their own.
 const FAILURE_HOLDS: Duration = Duration::from_millis(100);
 
+/// Each runtime gets a connection of its own. Handing a command to another thread and back would cost more CPU than
+/// the command, and an actor that is rebuilt takes only its own connection with it.
 pub(super) struct Link {
-    dialer: Arc<Dialer>,
-    /// The connection's driver must outlive any actor whose job happened to open it.
-    runtime: Handle,
-    state: Mutex<State>,
+    dialer: Dialer,
+    lines: parking_lot::Mutex<HashMap<runtime::Id, Weak<Line>>>,
+    /// How often a command has failed. A connection from before the latest time is not trusted.
+    faults: AtomicU64,
 }
 
+type Line = Mutex<State>;
+
+#[derive(Default)]
 enum State {
+    #[default]
     Closed,
-    Open(Arc<MultiplexedConnection>),
+    Open(MultiplexedConnection, u64),
     Failed(StoreError, Instant),
 }
 
@@ -55,42 +63,59 @@ impl Link {
             connect_timeout: settings.timeout,
             config,
         };
-        Ok(Self { dialer: Arc::new(dialer), runtime: Handle::current(), state: Mutex::new(State::Closed) })
+        Ok(Self { dialer, lines: Default::default(), faults: AtomicU64::new(0) })
     }
 
-    /// Any error closes the connection: it may lead to a replica by now, or hold half an answer.
+    /// Any error closes all connections: they may lead to a replica by now, or hold half an answer.
     pub async fn run<T, F>(&self, command: impl FnOnce(MultiplexedConnection) -> F) -> Result<T, StoreError>
     where
         F: Future<Output = RedisResult<T>>,
     {
-        let connection = self.connection().await?;
-        let error = match command(MultiplexedConnection::clone(&connection)).await {
-            Ok(value) => return Ok(value),
-            Err(error) => error,
-        };
-        let mut state = self.state.lock().await;
-        if matches!(&*state, State::Open(open) if Arc::ptr_eq(open, &connection)) {
-            *state = State::Closed;
-        }
-        Err(StoreError(error.to_string()))
+        let (connection, faults) = self.connection().await?;
+        command(connection).await.map_err(|error| {
+            self.faults.fetch_max(faults + 1, Ordering::AcqRel);
+            StoreError(error.to_string())
+        })
     }
 
-    async fn connection(&self) -> Result<Arc<MultiplexedConnection>, StoreError> {
-        let mut state = self.state.lock().await;
+    fn line(&self) -> Arc<Line> {
+        let (mut lines, runtime) = (self.lines.lock(), Handle::current());
+        if let Some(line) = lines.get(&runtime.id()).and_then(Weak::upgrade) {
+            return line;
+        }
+        let line = Arc::<Line>::default();
+        lines.retain(|_, line| line.strong_count() > 0);
+        lines.insert(runtime.id(), Arc::downgrade(&line));
+        drop(lines);
+        // The runtime owns the line, so both end together.
+        let owned = line.clone();
+        runtime.spawn(async move {
+            let _owned = owned;
+            std::future::pending::<()>().await;
+        });
+        line
+    }
+
+    async fn connection(&self) -> Result<(MultiplexedConnection, u64), StoreError> {
+        let line = self.line();
+        let mut state = line.lock().await;
+        let faults = self.faults.load(Ordering::Acquire);
         match &*state {
-            State::Open(connection) => return Ok(connection.clone()),
+            State::Open(connection, since) if *since == faults => return Ok((connection.clone(), faults)),
             State::Failed(error, at) if at.elapsed() < FAILURE_HOLDS => return Err(error.clone()),
             _ => {}
         }
-        let dialed = self.runtime.spawn(self.dialer.clone().dial()).await.unwrap_or_else(|error| Err(error.into()));
-        let dialed = dialed.map(Arc::new).map_err(|error| StoreError(format!("{error:#}")));
-        *state = dialed.clone().map_or_else(|error| State::Failed(error, Instant::now()), State::Open);
-        dialed
+        let dialed = self.dialer.dial().await.map_err(|error| StoreError(format!("{error:#}")));
+        *state = match &dialed {
+            Ok(connection) => State::Open(connection.clone(), faults),
+            Err(error) => State::Failed(error.clone(), Instant::now()),
+        };
+        Ok((dialed?, faults))
     }
 }
 
 impl Dialer {
-    async fn dial(self: Arc<Self>) -> anyhow::Result<MultiplexedConnection> {
+    async fn dial(&self) -> anyhow::Result<MultiplexedConnection> {
         let client = if self.sentinels.is_empty() { self.client.clone() } else { self.find_master().await? };
         let connection = client.get_multiplexed_async_connection_with_config(&self.config).await;
         connection.with_context(|| format!("cannot connect to Redis at {}", client.get_connection_info().addr()))

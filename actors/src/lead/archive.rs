@@ -16,7 +16,7 @@ use super::writer::Change;
 use crate::store::history::Mark;
 use crate::store::journal::ShopStep;
 use crate::store::record::encode;
-use crate::store::{Bytes, Write, keys};
+use crate::store::{Bytes, Write, keys, products};
 
 /// A trail keeps a step whole up to this many transitions, and only its own part of a larger one. A pause ends every
 /// intention in one step, and copying that to each would grow with the square of their number.
@@ -91,9 +91,10 @@ impl Archive {
         }
     }
 
-    pub fn close(self, change: &mut Change) {
+    pub fn close(self, stored: &ShopBeliefs, change: &mut Change) {
         let Change { world, touched, writes, .. } = change;
-        save(keys::BELIEFS, &self.products, |id| world.beliefs.product(id.as_str()), writes);
+        let versions = |id: &ProductId| [stored, &world.beliefs].map(|it| it.product(id.as_str()).map(AsRef::as_ref));
+        writes.extend(products::save(self.products.iter().map(versions)));
         save(keys::STANCES, &self.stances, |id| world.strategy.stance(id), writes);
         writes.extend(self.marks.into_iter().map(|(id, members)| Write::Mark { key: keys::history(&id), members }));
         writes.extend(self.writes);

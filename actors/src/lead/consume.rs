@@ -9,8 +9,9 @@ use faden_bdi::percept::{OrderLine, Percept, SessionNews, ShopNews};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 
+use super::batches::{BATCH, Unit};
 use super::reader::Unread;
-use super::writer::{BATCH, Term, Unit};
+use super::writer::Term;
 use crate::queue::event::{Body, Event, Who};
 use crate::retriever::Arrival;
 use crate::store::{Entry, keys};
@@ -18,6 +19,7 @@ use crate::world::World;
 use crate::{Agent, Error, queue};
 
 const PATIENCE: Duration = Duration::from_secs(1);
+const BATCHES_A_READ: usize = 8;
 const SHOPPERS_AT_ONCE: usize = 16;
 
 /// The part of an event that is about a shopper. It never reaches the shop's journal.
@@ -35,7 +37,7 @@ pub(super) async fn run(term: Arc<Term>) -> Result<(), Error> {
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
     loop {
-        let entries = agent.store().receive(BATCH, PATIENCE).await?;
+        let entries = agent.store().receive(BATCHES_A_READ * BATCH, PATIENCE).await?;
         if entries.is_empty() {
             continue;
         }
@@ -43,7 +45,7 @@ pub(super) async fn run(term: Arc<Term>) -> Result<(), Error> {
         for (unit, cause) in deliver(agent, personal).await? {
             units[unit] = Unit { entry: units[unit].entry.take(), fault: Some(cause), ..Unit::default() };
         }
-        term.work_off(units).await?;
+        term.work_off(&units).await?;
     }
 }
 

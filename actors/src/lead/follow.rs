@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use crate::store::journal::TOUCHED;
 use crate::store::record::{decode, decode_some};
-use crate::store::{EntryId, Take, keys};
+use crate::store::{EntryId, Take, keys, products};
 use crate::world::{Head, World};
 use crate::{Agent, Error};
 
@@ -34,7 +34,7 @@ pub(super) async fn catch_up(agent: &Agent, head: Head) -> Result<(), Error> {
     };
     world.beliefs = world.beliefs.with_pause(head.is_paused);
     world.head = head;
-    publish(agent, world, &touched).await;
+    publish(agent, Arc::new(world), &touched).await;
     Ok(())
 }
 
@@ -61,7 +61,8 @@ async fn touched_since(
 
 async fn load_some(agent: &Agent, mut world: World, ids: &BTreeSet<ProductId>) -> Result<World, Error> {
     for ids in ids.iter().collect_vec().chunks(RECORDS_A_READ) {
-        world.beliefs = world.beliefs.restored(records(agent, keys::BELIEFS, ids).await?);
+        let outlines = records(agent, keys::BELIEFS, ids).await?;
+        world.beliefs = world.beliefs.restored(products::complete(agent.store().as_ref(), outlines).await?);
         world.strategy = world.strategy.restored(records(agent, keys::STANCES, ids).await?);
     }
     Ok(world)
@@ -77,36 +78,32 @@ async fn records<T: DeserializeOwned>(
 }
 
 async fn load_all(agent: &Agent) -> Result<World, Error> {
-    let World { beliefs, strategy, head } = World::default();
-    Ok(World {
-        beliefs: fold_hash(agent, keys::BELIEFS, beliefs, |beliefs, part| beliefs.restored(part)).await?,
-        strategy: fold_hash(agent, keys::STANCES, strategy, |strategy, part| strategy.restored(part)).await?,
-        head,
-    })
+    let (mut world, mut cursor) = (World::default(), Some(0));
+    while let Some(outlines) = next_page(agent, keys::BELIEFS, &mut cursor).await? {
+        world.beliefs = world.beliefs.restored(products::complete(agent.store().as_ref(), outlines).await?);
+    }
+    cursor = Some(0);
+    while let Some(stances) = next_page(agent, keys::STANCES, &mut cursor).await? {
+        world.strategy = world.strategy.restored(stances);
+    }
+    Ok(world)
 }
 
-async fn fold_hash<S, T: DeserializeOwned>(
+async fn next_page<T: DeserializeOwned>(
     agent: &Agent,
     key: &str,
-    mut state: S,
-    add: impl Fn(S, Vec<(ProductId, Option<T>)>) -> S,
-) -> Result<S, Error> {
-    let mut cursor = 0;
-    loop {
-        let (fields, next) = agent.store().scan(key, cursor).await?;
-        let part = fields.into_iter().map(|(id, record)| decode(&record).map(|record| (id.into(), Some(record))));
-        state = add(state, part.try_collect()?);
-        if next == 0 {
-            return Ok(state);
-        }
-        cursor = next;
-    }
+    cursor: &mut Option<u64>,
+) -> Result<Option<Vec<(ProductId, Option<T>)>>, Error> {
+    let Some(at) = *cursor else { return Ok(None) };
+    let (fields, next) = agent.store().scan(key, at).await?;
+    *cursor = (next != 0).then_some(next);
+    fields.into_iter().map(|(id, record)| Ok((id.into(), Some(decode(&record)?)))).try_collect().map(Some)
 }
 
 /// Makes `world` the one that turns see, and returns once a search finds what it lists.
-pub(super) async fn publish(agent: &Agent, world: World, touched: &BTreeSet<ProductId>) {
+pub(super) async fn publish(agent: &Agent, world: Arc<World>, touched: &BTreeSet<ProductId>) {
     let mut unindexed = agent.unindexed.lock().await;
-    let (known, world) = (agent.world(), Arc::new(world));
+    let known = agent.world();
     let is_relisted = |id: &&ProductId| match (known.beliefs.product(id.as_str()), world.beliefs.product(id.as_str())) {
         (Some(old), Some(new)) => !is_listed_alike(old, new),
         (old, new) => old.is_some() != new.is_some(),

@@ -4,6 +4,7 @@
 //! from what the store holds.
 
 mod archive;
+mod batches;
 mod consume;
 mod follow;
 mod outbox;

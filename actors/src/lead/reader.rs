@@ -17,7 +17,8 @@ use itertools::Itertools;
 use tokio::time::Instant;
 
 use super::Backoff;
-use super::writer::{BATCH, Change, Term};
+use super::batches::BATCH;
+use super::writer::{Change, Term};
 use crate::Error;
 use crate::queue::SHOP_SOURCE;
 use crate::queue::event::{Body, Event, Who};

@@ -10,7 +10,8 @@ use faden_bdi::percept::{Percept, ShopNews};
 use faden_bdi::time::{Time, after, before};
 use itertools::Itertools;
 
-use super::writer::{BATCH, Term};
+use super::batches::BATCH;
+use super::writer::Term;
 use crate::settings::Retention;
 use crate::store::journal::{ShopEntry, SnapshotPart};
 use crate::store::{EntryId, Take, Write, keys};

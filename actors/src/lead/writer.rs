@@ -1,28 +1,17 @@
-//! A term as the shop's writer: percepts go through the Retriever and the Planner, and into one commit.
+//! A term as the shop's writer: its lease, and its commits.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use chrono::Utc;
-use faden_bdi::belief::{Verdict, Why};
 use faden_bdi::id::ProductId;
-use faden_bdi::percept::{Percept, ShopNews};
-use faden_bdi::time::Time;
-use itertools::izip;
 
-use super::reader::Unread;
-use super::{BEAT, HEAD, HOLDER, archive, follow};
-use crate::planner::Deliberate;
-use crate::queue::event::{Body, Event};
-use crate::queue::{OWN, SHOP_SOURCE, dead_letters};
-use crate::retriever::{Arrival, Revise};
-use crate::store::journal::{self, ShopEntry, ShopStep};
+use super::{BEAT, HEAD, HOLDER, follow};
+use crate::store::journal::{self, ShopEntry};
 use crate::store::record::encode;
-use crate::store::{Bytes, Entry, EntryId, Guard, Transaction, Write, keys};
+use crate::store::{Bytes, EntryId, Guard, Transaction, Write, keys};
 use crate::world::World;
-use crate::{Agent, Error, random_hex};
-
-pub(super) const BATCH: usize = 500;
+use crate::{Agent, Error};
 
 pub(super) struct Term {
     pub agent: Agent,
@@ -34,25 +23,21 @@ pub(super) struct Term {
     pub promotions: tokio::sync::Mutex<()>,
 }
 
-/// What one queue entry, or one percept of faden's own, asks of the writer.
-#[derive(Default)]
-pub(super) struct Unit {
-    pub entry: Option<Entry>,
-    pub marker: Option<String>,
-    pub arrivals: Vec<Arrival>,
-    pub unread: Vec<Unread>,
-    /// Why it goes to the dead letters.
-    pub fault: Option<String>,
-}
-
 /// The next world, and the writes that make it so.
 pub(super) struct Change {
     pub world: World,
     pub touched: BTreeSet<ProductId>,
     pub entry: Option<ShopEntry>,
     /// Besides those of the lease and the shop's version.
-    guards: Vec<Guard>,
+    pub guards: Vec<Guard>,
     pub writes: Vec<Write>,
+}
+
+/// A change as one transaction, which holds only on top of the world that the change began with.
+pub(super) struct Sealed {
+    pub world: Arc<World>,
+    touched: BTreeSet<ProductId>,
+    transaction: Transaction,
 }
 
 impl Term {
@@ -65,7 +50,7 @@ impl Term {
         change.world.head.epoch = epoch;
         change.entry = Some(ShopEntry::Lead { epoch, policy: Box::new(term.agent.policy().clone()) });
         change.writes = vec![Write::set(keys::LEASE, HOLDER, term.holder.as_str()), term.lease_time()];
-        term.commit_as(seen.as_deref(), change).await?;
+        term.store(change.sealed(seen.as_deref())).await?;
         Ok(term)
     }
 
@@ -101,8 +86,7 @@ impl Term {
     }
 
     pub fn blank(&self) -> Change {
-        let (touched, entry, guards, writes) = Default::default();
-        Change { world: World::clone(&self.agent.world()), touched, entry, guards, writes }
+        Change::of(&self.agent.world())
     }
 
     pub async fn take_pen(&self) -> tokio::sync::MutexGuard<'_, ()> {
@@ -119,11 +103,30 @@ impl Term {
 
     /// The caller holds the pen.
     pub async fn commit(&self, change: Change) -> Result<(), Error> {
-        self.commit_as(Some(self.holder.as_bytes()), change).await
+        self.store(self.seal(change)).await
     }
 
-    async fn commit_as(&self, holder: Option<&[u8]>, change: Change) -> Result<(), Error> {
-        let Change { mut world, touched, entry, mut guards, mut writes } = change;
+    pub fn seal(&self, change: Change) -> Sealed {
+        change.sealed(Some(self.holder.as_bytes()))
+    }
+
+    pub async fn store(&self, Sealed { world, touched, transaction }: Sealed) -> Result<(), Error> {
+        if !self.agent.store().commit(transaction).await?.is_done() {
+            return Err(Error::Conflict);
+        }
+        follow::publish(&self.agent, world, &touched).await;
+        Ok(())
+    }
+}
+
+impl Change {
+    pub fn of(world: &World) -> Self {
+        let (touched, entry, guards, writes) = Default::default();
+        Self { world: world.clone(), touched, entry, guards, writes }
+    }
+
+    fn sealed(self, holder: Option<&[u8]>) -> Sealed {
+        let Change { mut world, touched, entry, mut guards, mut writes } = self;
         let head = &mut world.head;
         let version = (head.version > 0).then(|| head.version.to_string());
         guards.push(Guard::holds(keys::LEASE, HOLDER, holder));
@@ -138,139 +141,6 @@ impl Term {
         }
         let fields = vec![(keys::VERSION.into(), head.version.to_string().into()), (HEAD.into(), encode(head))];
         writes.push(Write::Set { key: keys::SHOP.into(), fields });
-        if !self.agent.store().commit(Transaction { guards, writes }).await?.is_done() {
-            return Err(Error::Conflict);
-        }
-        follow::publish(&self.agent, world, &touched).await;
-        Ok(())
-    }
-
-    /// Takes in percepts of faden's own. Returns whether none of them was quarantined.
-    pub async fn absorb(&self, percepts: Vec<Percept<ShopNews>>) -> Result<bool, Error> {
-        let unit =
-            |percept| Unit { arrivals: vec![Arrival { percept, event: None, is_duplicate: false }], ..Unit::default() };
-        let (mut units, mut is_whole) = (percepts.into_iter().map(unit).peekable(), true);
-        while units.peek().is_some() {
-            let batch = units.by_ref().take(BATCH).collect();
-            is_whole &= self.work_off(batch).await?;
-        }
-        Ok(is_whole)
-    }
-
-    /// All units share a commit, unless one breaks an actor: then each goes alone, to find which.
-    pub async fn work_off(&self, units: Vec<Unit>) -> Result<bool, Error> {
-        let _pen = self.take_pen().await;
-        if units.len() > 1 {
-            match self.try_units(&units, 1).await {
-                Err(Error::Quarantined { .. }) => {}
-                other => return other.map(|()| true),
-            }
-        }
-        let mut is_whole = true;
-        for unit in units {
-            match self.try_units(std::slice::from_ref(&unit), 3).await {
-                Err(cause @ Error::Quarantined { .. }) => {
-                    is_whole = false;
-                    self.try_units(&[unit.quarantined(&cause)], 3).await?;
-                }
-                other => other?,
-            }
-        }
-        Ok(is_whole)
-    }
-
-    async fn try_units(&self, units: &[Unit], attempts: u32) -> Result<(), Error> {
-        let (mut change, now) = (self.blank(), Utc::now());
-        let arrivals: Vec<_> = units.iter().flat_map(|unit| unit.arrivals.iter().cloned()).collect();
-        let steps =
-            if arrivals.is_empty() { Vec::new() } else { self.think(arrivals, attempts, now, &mut change).await? };
-        let rereads = steps.iter().filter_map(|step| reread_after(step, &change.world));
-        let unread: Vec<_> = units.iter().flat_map(|unit| unit.unread.iter().cloned()).chain(rereads).collect();
-        Unread::ask(unread, &mut change);
-        settle_entries(units, now, &mut change);
-        if steps.is_empty() && change.writes.is_empty() {
-            return Ok(());
-        }
-        let counted: Vec<_> = steps.iter().map(|step| (step.revision.verdict, step.decision.weighed)).collect();
-        change.entry = (!steps.is_empty()).then_some(ShopEntry::Steps(steps));
-        self.commit(change).await?;
-        let mut tally = self.agent.tally.lock();
-        for (verdict, weighed) in counted {
-            tally.count("shop", verdict);
-            *(if weighed { &mut tally.weighed } else { &mut tally.not_weighed }) += 1;
-        }
-        Ok(())
-    }
-
-    async fn think(
-        &self,
-        arrivals: Vec<Arrival>,
-        attempts: u32,
-        now: Time,
-        change: &mut Change,
-    ) -> Result<Vec<ShopStep>, Error> {
-        let (agent, world, arrivals) = (&self.agent, self.agent.world(), Arc::new(arrivals));
-        let job = Revise { world: world.clone(), arrivals: arrivals.clone(), now };
-        let revised = Arc::new(agent.retriever.ask_up_to(attempts, job).await?);
-        let job = Deliberate { world: world.clone(), arrivals: arrivals.clone(), revised: revised.clone(), now };
-        let deliberated = agent.planner.ask_up_to(attempts, job).await?;
-        let mut archive = archive::Archive::new(agent.parts.tuning.retention.journal);
-        let (mut steps, mut before) = (Vec::with_capacity(arrivals.len()), &world.beliefs);
-        for (arrival, revised, decision) in izip!(Arc::unwrap_or_clone(arrivals), revised.iter(), deliberated.decisions)
-        {
-            if let Some(decision) = decision {
-                change.world.head.steps += 1;
-                let (number, revision) = (change.world.head.steps, revised.revision.clone());
-                let step = ShopStep { number, now, event: arrival.event, percept: arrival.percept, revision, decision };
-                archive.add(&step, before, &revised.beliefs);
-                steps.push(step);
-            }
-            before = &revised.beliefs;
-        }
-        (change.world.beliefs, change.world.strategy) = (before.clone(), deliberated.strategy);
-        archive.close(change);
-        Ok(steps)
-    }
-}
-
-/// A feed has told of something that only the connected shop can confirm.
-fn reread_after(step: &ShopStep, world: &World) -> Option<Unread> {
-    let is_foreign_sale =
-        matches!(step.percept.content, ShopNews::Sold { .. }) && step.percept.source.as_str() != SHOP_SOURCE;
-    if step.revision.verdict != Verdict::Held(Why::ShopOutranks) && !is_foreign_sale {
-        return None;
-    }
-    let product = world.beliefs.product(step.revision.product.as_ref()?.as_str())?;
-    Some(Unread::Product(product.shop_id()?.to_owned()))
-}
-
-fn settle_entries(units: &[Unit], now: Time, change: &mut Change) {
-    for (entry, cause) in units.iter().filter_map(|unit| unit.entry.as_ref().zip(unit.fault.as_ref())) {
-        // An event that was erased after it was read must not come back as a dead letter.
-        let is_queued = || Guard::HasEntry { log: keys::QUEUE.into(), id: entry.id };
-        change.guards.extend((entry.id != EntryId::MIN).then(is_queued));
-        change.writes.push(dead_letters::bury(entry, cause));
-    }
-    let markers = units.iter().filter_map(|unit| Some((unit.marker.clone()?.into(), now.timestamp_millis())));
-    let members: Vec<_> = markers.collect();
-    change.writes.extend((!members.is_empty()).then(|| Write::Mark { key: keys::SEEN.into(), members }));
-    let ids: Vec<_> =
-        units.iter().filter_map(|unit| Some(unit.entry.as_ref()?.id)).filter(|id| *id != EntryId::MIN).collect();
-    if let Some(last) = ids.last() {
-        change.world.head.queue = *last;
-        change.writes.push(Write::Acknowledge { ids });
-    }
-}
-
-impl Unit {
-    /// It gets no duplicate marker, so that it can be retried.
-    fn quarantined(self, cause: &Error) -> Self {
-        let as_entry = |Arrival { percept, .. }| {
-            let Percept { source, observed_at, content } = percept;
-            let event = Event { source, id: random_hex(8), time: Some(observed_at), body: Body::Shop(content) };
-            Entry { id: EntryId::MIN, fields: vec![(OWN.to_owned(), encode(&event))] }
-        };
-        let entry = self.entry.or(self.arrivals.into_iter().next().map(as_entry));
-        Self { entry, fault: Some(cause.to_string()), ..Self::default() }
+        Sealed { world: Arc::new(world), touched, transaction: Transaction { guards, writes } }
     }
 }

@@ -9,6 +9,7 @@ pub const DEAD_LETTERS: &str = "faden:dead-letters";
 pub const LEASE: &str = "faden:lease";
 pub const SHOP: &str = "faden:shop";
 pub const BELIEFS: &str = "faden:beliefs";
+pub const VARIANTS: &str = "faden:variants";
 pub const STANCES: &str = "faden:stances";
 pub const JOURNAL: &str = "faden:journal";
 pub const ENDED: &str = "faden:ended";

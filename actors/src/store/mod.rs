@@ -6,6 +6,7 @@ pub mod history;
 pub mod journal;
 pub mod keys;
 pub mod kpi;
+pub(crate) mod products;
 pub mod record;
 pub mod vault;
 

@@ -54,7 +54,7 @@ impl Rig {
                 replies.push(self.daemon.say(session, &text).await);
                 latencies.push(start.elapsed().as_secs_f64() * 1e3);
             }
-            assert!(replies[0]["products"][1].is_object() && replies[4]["cart"][0].is_object(), "{replies:#?}");
+            assert!(replies[0]["products"][0].is_object() && replies[4]["cart"][0].is_object(), "{replies:#?}");
         }
         latencies
     }

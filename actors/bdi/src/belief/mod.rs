@@ -10,6 +10,7 @@
 //! ```
 
 pub mod customer;
+pub mod outline;
 pub mod product;
 pub mod quotes;
 mod revise_listing;
