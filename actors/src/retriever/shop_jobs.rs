@@ -67,6 +67,7 @@ pub(crate) struct Rank {
     pub world: Arc<World>,
     pub text: String,
     pub similar: Vec<Similar>,
+    /// Without one, the text is in the catalogue's language.
     pub locale: Option<String>,
     pub limit: usize,
     pub now: Time,
@@ -82,9 +83,8 @@ impl Handler<Letter<Rank>> for Retriever {
 
     fn handle(&mut self, letter: Letter<Rank>, _: &mut Context<Self>) -> Self::Result {
         letter.open(|job| {
-            let snapshot = self.parts.index.snapshot();
-            let locale = job.locale.as_deref().unwrap_or(snapshot.vocabulary().language().code());
-            rank_with(&job.similar, &job.text, job.limit, &self.scene(locale, &job.world, Quotes::NONE, job.now))
+            let locale = job.locale.unwrap_or_else(|| self.parts.index.snapshot().vocabulary().language().code.clone());
+            rank_with(&job.similar, &job.text, job.limit, &self.scene(&locale, &job.world, Quotes::NONE, job.now))
         })
     }
 }

@@ -6,6 +6,7 @@ pub mod history;
 pub mod journal;
 pub mod keys;
 pub mod kpi;
+pub(crate) mod products;
 pub mod record;
 pub mod vault;
 
@@ -68,6 +69,7 @@ pub enum Guard {
     Holds { key: String, field: String, value: Option<Bytes> },
     Exists { key: String, field: String },
     NoLongerThan { log: String, entries: usize },
+    HasEntry { log: String, id: EntryId },
 }
 
 #[derive(Clone, Debug)]
