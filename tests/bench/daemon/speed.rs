@@ -8,13 +8,20 @@ use crate::meter::{percentile, xadd};
 use crate::rig::Rig;
 use crate::{against_target, catalogue, figure};
 
+const CLIENTS: usize = 32;
+
 pub async fn turn() {
     let (yardstick, rig) = (xadd(50_000, 1).cpu_us, Rig::start(CATALOG).await);
     against_target("idle memory on the demo shop", rig.megabytes(), "MB", ..40.0);
     let turn = rig.turn_cpu_us(1000, demo_visit).await;
     figure("Redis's CPU for one unpipelined XADD", yardstick, "µs");
-    figure("CPU for a turn, daemon and Redis", turn, "µs");
-    against_target("a turn in XADDs", turn / yardstick, "×", ..=29.0);
+    figure("CPU for a turn, daemon and Redis, with one client", turn, "µs");
+    against_target("in XADDs", turn / yardstick, "×", ..=29.0);
+    let sessions = rig.open(CLIENTS * 50).await;
+    let together = join_all(sessions.chunks(50).map(|own| rig.play(own, demo_visit)));
+    let turn = rig.cpu_us(sessions.len() * 5, together).await;
+    figure("the same with 32 clients", turn, "µs");
+    against_target("in XADDs", turn / yardstick, "×", ..=29.0);
 }
 
 pub async fn percepts() {
@@ -28,7 +35,6 @@ pub async fn percepts() {
 }
 
 pub async fn latency() {
-    const CLIENTS: usize = 32;
     let rig = Rig::start(CATALOG).await;
     let sessions = rig.open(CLIENTS * 100).await;
     let mut latencies = join_all(sessions.chunks(100).map(|own| rig.play(own, demo_visit))).await.concat();
