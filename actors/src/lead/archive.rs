@@ -1,6 +1,7 @@
 //! The writes that a batch of steps leads to: state, each product's history, each intention's trail.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use faden_bdi::belief::Verdict;
@@ -25,7 +26,8 @@ const SHIFTS_SHARED: usize = 16;
 #[derive(Default)]
 pub(super) struct Archive {
     retention: Duration,
-    products: BTreeSet<ProductId>,
+    /// Each as it is stored, and as it is after the latest step.
+    products: BTreeMap<ProductId, [Option<Arc<Product>>; 2]>,
     stances: BTreeSet<ProductId>,
     marks: BTreeMap<ProductId, Vec<(Bytes, i64)>>,
     writes: Vec<Write>,
@@ -38,9 +40,11 @@ impl Archive {
 
     pub fn add(&mut self, step: &ShopStep, before: &ShopBeliefs, after: &ShopBeliefs) {
         if let Some(id) = &step.revision.product {
-            let [old, new] = [before, after].map(|beliefs| beliefs.product(id.as_str()).map(AsRef::as_ref));
+            let versions = [before, after].map(|beliefs| beliefs.product(id.as_str()));
+            let [old, new] = versions.map(|product| product.map(AsRef::as_ref));
             if !matches!(step.revision.verdict, Verdict::Rejected(_)) {
-                self.products.insert(id.clone());
+                self.products.entry(id.clone()).or_insert_with(|| [versions[0].cloned(), None])[1] =
+                    versions[1].cloned();
             }
             if let Some(mark) = Mark::of(step, old, new) {
                 self.marks.entry(id.clone()).or_default().push((encode(&mark), step.now.timestamp_millis()));
@@ -91,14 +95,13 @@ impl Archive {
         }
     }
 
-    pub fn close(self, stored: &ShopBeliefs, change: &mut Change) {
+    pub fn close(self, change: &mut Change) {
         let Change { world, touched, writes, .. } = change;
-        let versions = |id: &ProductId| [stored, &world.beliefs].map(|it| it.product(id.as_str()).map(AsRef::as_ref));
-        writes.extend(products::save(self.products.iter().map(versions)));
+        writes.extend(products::save(self.products.values().map(|[old, new]| [old.as_deref(), new.as_deref()])));
         save(keys::STANCES, &self.stances, |id| world.strategy.stance(id), writes);
         writes.extend(self.marks.into_iter().map(|(id, members)| Write::Mark { key: keys::history(&id), members }));
         writes.extend(self.writes);
-        touched.extend(self.products.into_iter().chain(self.stances));
+        touched.extend(self.products.into_keys().chain(self.stances));
     }
 }
 

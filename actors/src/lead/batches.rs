@@ -149,7 +149,7 @@ impl Term {
             before = &revised.beliefs;
         }
         (change.world.beliefs, change.world.strategy) = (before.clone(), deliberated.strategy);
-        archive.close(&world.beliefs, change);
+        archive.close(change);
         Ok(steps)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use faden_bdi::belief::product::{Listing, Product};
+use faden_bdi::belief::product::{Listing, Product, Rival, Variant};
 use faden_bdi::belief::{Belief, Verdict};
 use faden_bdi::id::{ProductId, Sku, Source};
 use faden_bdi::money::Money;
@@ -68,9 +68,9 @@ fn seen<T>(belief: &Belief<T>, value: Decimal) -> Seen {
     Seen { value, source: belief.source().clone(), observed_at: belief.observed_at() }
 }
 
-fn each_figure(product: Option<&Product>) -> impl Iterator<Item = (Figure, Seen)> {
+fn each_figure<'a>(variants: &'a [Variant], rivals: &'a [Rival]) -> impl Iterator<Item = (Figure, Seen)> {
     let money = |belief: &Belief<Money>| seen(belief, belief.value().rounded());
-    let own = product.into_iter().flat_map(Product::variants).flat_map(move |variant| {
+    let own = variants.iter().flat_map(move |variant| {
         let sku = || variant.sku().clone();
         [
             variant.price().map(|price| (Figure::Price(sku()), money(price))),
@@ -78,18 +78,28 @@ fn each_figure(product: Option<&Product>) -> impl Iterator<Item = (Figure, Seen)
             variant.cost().map(|cost| (Figure::Cost(sku()), money(cost))),
         ]
     });
-    let rivals = product.into_iter().flat_map(Product::rivals).map(move |rival| {
+    let rivals = rivals.iter().map(move |rival| {
         rival.price().map(|price| (Figure::Rival(rival.name().to_owned(), rival.sku().cloned()), money(price)))
     });
     own.chain(rivals).flatten()
 }
 
 pub fn figures(product: Option<&Product>) -> Figures {
-    each_figure(product).collect()
+    product.map(|product| each_figure(product.variants(), product.rivals()).collect()).unwrap_or_default()
 }
 
-fn replaced(old: Option<&Product>, new: Option<&Product>) -> Vec<(Figure, Option<Seen>)> {
-    let (mut olds, mut news) = (each_figure(old), each_figure(new));
+/// Both lists without what they share at the start and at the end.
+fn differing<'a, T: PartialEq>(old: &'a [T], new: &'a [T]) -> (&'a [T], &'a [T]) {
+    let start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let (old, new) = (&old[start..], &new[start..]);
+    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+    (&old[..old.len() - end], &new[..new.len() - end])
+}
+
+fn replaced(old: &Product, new: Option<&Product>) -> Vec<(Figure, Option<Seen>)> {
+    let variants = differing(old.variants(), new.map_or(&[], Product::variants));
+    let rivals = differing(old.rivals(), new.map_or(&[], Product::rivals));
+    let (mut olds, mut news) = (each_figure(variants.0, rivals.0), each_figure(variants.1, rivals.1));
     let mut before = Vec::new();
     // Nearly always the same figures stand in the same order, and no map is needed.
     loop {
@@ -118,7 +128,7 @@ impl Mark {
             verdict,
         });
         // Each variant knows when it was first listed, so a new product needs no mark.
-        let before = if old.is_some() { replaced(old, new) } else { Vec::new() };
+        let before = old.map(|old| replaced(old, new)).unwrap_or_default();
         let is_kept =
             |old: &Arc<Listing>| new.is_some_and(|new| Arc::ptr_eq(old, new.listing()) || old == new.listing());
         let listing = old.map(Product::listing).filter(|old| !is_kept(old)).cloned();

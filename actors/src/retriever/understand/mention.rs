@@ -428,9 +428,9 @@ impl Chunker {
             (self.role, self.is_purpose) = (Role::With, tag.has(Cue::For));
         } else if self.current.is_replaced && !self.current.is_empty() {
             self.close();
-        } else if !tag.cues.any(&[Cue::With, Cue::Or])
-            && !self.awaits_excluded()
-            && !(self.role == Role::Without && tag.has(Cue::Yet))
+        } else if !(tag.cues.any(&[Cue::With, Cue::Or])
+            || self.awaits_excluded()
+            || (self.role == Role::Without && tag.has(Cue::Yet)))
         {
             self.role = Role::Head;
         }
