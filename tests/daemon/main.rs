@@ -16,5 +16,6 @@ mod routes;
 mod settings;
 mod store;
 mod supervision;
+mod systemd;
 
 const TRAIL_SHOES: &str = "Ich suche Trail-Running-Schuhe, Grösse 43, rund 220 Franken.";
