@@ -88,9 +88,25 @@ impl Admin {
         self.call(request).await.map_err(|failure| failure.at(&route))
     }
 
-    /// Only for writes that are safe to repeat.
+    /// Only for writes that are safe to repeat. Shopware answers without a body, so one with a body proves nothing.
     pub async fn write(&self, method: Method, route: &str, body: &Value) -> Result<(), Failure> {
-        self.call(|| self.request(method.clone(), route).json(body)).await.map(|_: Value| ())
+        self.call(|| self.request(method.clone(), route).json(body)).await
+    }
+
+    pub async fn upsert_rules(&self, rules: &[Value]) -> Result<(), ShopError> {
+        #[derive(Deserialize)]
+        struct Synced {
+            #[serde(rename = "data")]
+            _written: Written,
+        }
+        #[derive(Deserialize)]
+        struct Written {
+            #[serde(rename = "rule")]
+            _ids: Vec<String>,
+        }
+        let (route, body) = ("/api/_action/sync", json!([{"entity": "rule", "action": "upsert", "payload": rules}]));
+        let synced = self.call(|| self.request(Method::POST, route).json(&body)).await;
+        synced.map(|_: Synced| ()).map_err(|failure| failure.at(route))
     }
 
     pub async fn version(&self) -> Result<String, ShopError> {

@@ -44,8 +44,7 @@ pub(super) async fn start(admin: &Admin, channel: &str, promotion: &Promotion) -
     let product = promotion.product.shop_id().ok_or_else(missing)?;
     let active = Active::read(admin).await?;
 
-    let route = "/api/_action/sync";
-    admin.write(Method::POST, route, &rules(promotion, product)).await.map_err(|failure| failure.at(route))?;
+    admin.upsert_rules(&rules(promotion, product)).await?;
     // Unlike an upsert, a create cannot revive what the merchant has switched off.
     let route = "/api/promotion";
     match admin.write(Method::POST, route, &recipe(promotion, channel, &active.exclusions())).await {
@@ -112,7 +111,7 @@ async fn patch(admin: &Admin, id: &str, fields: Value) -> Result<(), ShopError> 
     admin.write(Method::PATCH, &route, &fields).await.map_err(|failure| failure.at(&route))
 }
 
-fn rules(promotion: &Promotion, product: &str) -> Value {
+fn rules(promotion: &Promotion, product: &str) -> [Value; 2] {
     let rule = |owner: &str, name: &str, kind: &str, value: Value| {
         let id = derive(owner, "rule");
         let condition = json!({"id": derive(owner, "condition"), "ruleId": id, "type": kind, "value": value});
@@ -122,11 +121,10 @@ fn rules(promotion: &Promotion, product: &str) -> Value {
     };
     // A parent's id covers its variants.
     let products = json!({"operator": "=", "identifiers": [product]});
-    let payload = [
+    [
         rule(promotion.intention.as_str(), &format!("faden: {}", name(promotion)), "cartLineItem", products),
         rule(NEWSLETTER, "faden: newsletter", "customerIsNewsletterRecipient", json!({"isNewsletterRecipient": true})),
-    ];
-    json!([{"entity": "rule", "action": "upsert", "payload": payload}])
+    ]
 }
 
 /// Without `considerAdvancedRules` it would discount the whole cart. Priority 0 lets the merchant's promotions win.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::harness::{Client, connected};
 use crate::recorded::id;
-use crate::stand_in::{Fault, StandIn};
+use crate::stand_in::{Answer, Fault, StandIn};
 
 const FULL_PRICE: &str = "CHF 448.00";
 const WITH_OURS: &str = "CHF 390.75";
@@ -47,6 +47,18 @@ async fn it_discounts_exactly_its_product_for_confirmed_subscribers_until_its_en
         assert_eq!(total(&shop, &client, token, None).await, FULL_PRICE);
     }
     shop.world().clock = Some(promotion.until + TimeDelta::seconds(1));
+    assert_eq!(subscribers_total(&shop, &client, None).await, FULL_PRICE);
+}
+
+#[tokio::test]
+async fn an_answer_that_is_not_shopwares_does_not_count_as_a_write() {
+    let (shop, client) = connected().await;
+    let nonsense = || [Fault::Answer(Answer::json(200, &json!({})))];
+    shop.fail("/api/_action/sync", nonsense());
+    let (promotion, _) = start(&client).await;
+    assert_eq!(subscribers_total(&shop, &client, None).await, WITH_OURS);
+    shop.fail("/api/promotion/", nonsense());
+    client.shopware.end_promotion(&promotion.intention).await.unwrap();
     assert_eq!(subscribers_total(&shop, &client, None).await, FULL_PRICE);
 }
 
