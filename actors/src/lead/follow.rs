@@ -110,7 +110,9 @@ pub(super) async fn publish(agent: &Agent, world: Arc<World>, touched: &BTreeSet
     };
     unindexed.extend(touched.iter().filter(is_relisted).cloned());
     agent.world.send_replace(world.clone());
-    if unindexed.is_empty() {
+    // An update's cost grows with the index. Nobody searches during the first sync, so it waits until that doubles.
+    let can_wait = world.head.listed_at.is_none() && 2 * unindexed.len() < world.beliefs.products().len();
+    if unindexed.is_empty() || can_wait {
         return;
     }
     let (changed, gone): (Vec<_>, Vec<_>) = unindexed
