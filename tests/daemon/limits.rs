@@ -32,7 +32,8 @@ async fn sizes_are_limited() {
     assert_refused(percepts(json!("a".repeat(1 << 20))), 413, "limits.upload_megabytes").await;
     assert_refused(percepts(json!(vec![stock("KAMM-42", 9); 4])), 413, "limits.batch").await;
     assert_refused(percepts(json!(vec![stock("KAMM-42", 9); 3])), 413, "limits.queue_length").await;
-    for text in ["🙂".repeat(2000), "[{\\\"".repeat(400)] {
+    for text in ["🙂".repeat(2000), "[{\\\"".repeat(400), format!("Leg den Mach in den {}", "Warenkorb".repeat(220))]
+    {
         assert_eq!(answer(say(text)).await.0, 200);
     }
 }
