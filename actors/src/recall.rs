@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use faden_bdi::belief::customer::CustomerBeliefs;
 use faden_bdi::belief::session::SessionBeliefs;
-use faden_bdi::command::SessionCommand;
 use faden_bdi::id::{CustomerId, IntentionId, SessionId};
 use faden_bdi::intention::{Reason, Status, Transition};
 use faden_bdi::percept::{SessionNews, Unmet};
@@ -106,19 +105,12 @@ impl Moment {
     }
 
     fn misses<'a>(&'a self, session: &'a SessionId) -> impl Iterator<Item = Miss> + 'a {
-        self.entry.steps.iter().tuple_windows().filter_map(move |(asked, found)| {
-            let (Some(SessionCommand::Search { query }), SessionNews::Found { findings }) =
-                (&asked.decision.command, &found.percept.content)
-            else {
-                return None;
-            };
-            (findings.products.is_empty() || !findings.unmet.is_empty()).then(|| Miss {
-                at: found.now,
-                session: session.clone(),
-                message: self.message().unwrap_or_default().to_owned(),
-                sought: query.need.label(),
-                unmet: findings.unmet.clone(),
-            })
+        self.entry.misses().map(move |(at, query, findings)| Miss {
+            at,
+            session: session.clone(),
+            message: self.message().unwrap_or_default().to_owned(),
+            sought: query.need.label(),
+            unmet: findings.unmet.clone(),
         })
     }
 }

@@ -10,8 +10,7 @@ use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::id::ProductId;
 use faden_bdi::percept::ShopNews;
 use faden_bdi::reconsider::strategy::Decision;
-use itertools::{Either, Itertools};
-use serde::Serialize;
+use itertools::Itertools;
 
 use super::writer::Change;
 use crate::store::history::Mark;
@@ -98,7 +97,7 @@ impl Archive {
     pub fn close(self, change: &mut Change) {
         let Change { world, touched, writes, .. } = change;
         writes.extend(products::save(self.products.values().map(|[old, new]| [old.as_deref(), new.as_deref()])));
-        save(keys::STANCES, &self.stances, |id| world.strategy.stance(id), writes);
+        writes.extend(products::save_stances(self.stances.iter().map(|id| (id, world.strategy.stance(id)))));
         writes.extend(self.marks.into_iter().map(|(id, members)| Write::Mark { key: keys::history(&id), members }));
         writes.extend(self.writes);
         touched.extend(self.products.into_keys().chain(self.stances));
@@ -113,18 +112,4 @@ fn outline(step: &ShopStep) -> ShopStep {
         sheet.variants.clear();
     }
     outline
-}
-
-fn save<T: Serialize>(
-    key: &str,
-    ids: &BTreeSet<ProductId>,
-    record: impl Fn(&ProductId) -> Option<T>,
-    writes: &mut Vec<Write>,
-) {
-    let (fields, gone): (Vec<_>, Vec<_>) = ids.iter().partition_map(|id| match record(id) {
-        Some(record) => Either::Left((id.to_string(), encode(&record))),
-        None => Either::Right(id.to_string()),
-    });
-    writes.extend((!fields.is_empty()).then(|| Write::Set { key: key.to_owned(), fields }));
-    writes.extend((!gone.is_empty()).then(|| Write::Unset { key: key.to_owned(), fields: gone }));
 }

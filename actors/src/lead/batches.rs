@@ -18,12 +18,12 @@ use crate::retriever::{Arrival, Revise};
 use crate::store::journal::{ShopEntry, ShopStep};
 use crate::store::record::encode;
 use crate::store::{Entry, EntryId, Guard, Write, keys};
+use crate::supervision::ATTEMPTS;
 use crate::world::World;
 use crate::{Error, random_hex};
 
 /// Redis answers nobody else during a commit.
 pub(super) const BATCH: usize = 500;
-const ATTEMPTS: u32 = 3;
 
 /// What one queue entry, or one percept of faden's own, asks of the writer.
 #[derive(Default)]

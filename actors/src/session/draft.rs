@@ -8,7 +8,6 @@ use chrono::Utc;
 use faden_bdi::belief::customer::CustomerBeliefs;
 use faden_bdi::command::SessionCommand;
 use faden_bdi::id::{ProductId, SessionId};
-use faden_bdi::percept::SessionNews;
 use faden_bdi::shelf::Shelf;
 use faden_bdi::time::{Time, after};
 
@@ -183,14 +182,7 @@ impl Draft {
         writes.push(Write::Append { log, id: None, fields, keep: Some(JOURNAL_ENTRIES) });
         let shifts = entry.steps.iter().flat_map(|step| &step.decision.shifts);
         writes.extend(shifts.filter_map(|shift| kpi::count_end(shift.to, shift.reason, now)));
-        // An add-on that was not found is no shopper's disappointment.
-        let is_miss = |pair: &[SessionStep]| match (&pair[0].decision.command, &pair[1].percept.content) {
-            (Some(SessionCommand::Search { .. }), SessionNews::Found { findings }) => {
-                findings.products.is_empty() || !findings.unmet.is_empty()
-            }
-            _ => false,
-        };
-        if entry.steps.windows(2).any(is_miss) {
+        if entry.misses().next().is_some() {
             writes.push(Write::mark(keys::MISSES, self.id.as_str(), now));
         }
     }

@@ -1,9 +1,11 @@
-//! The stored beliefs about products: a record for each outline, and one for each variant.
+//! What is stored by product: a record for its outline, one for each variant, and one for its stance.
 
 use faden_bdi::belief::outline::Outline;
 use faden_bdi::belief::product::{Product, Variant};
 use faden_bdi::id::{ProductId, Sku};
+use faden_bdi::reconsider::strategy::Stance;
 use itertools::Itertools;
+use serde::Serialize;
 
 use super::record::{decode_some, encode};
 use super::{Bytes, Store, Write, keys};
@@ -22,6 +24,13 @@ struct Edits {
 }
 
 impl Edits {
+    fn put(&mut self, id: &ProductId, record: Option<impl Serialize>) {
+        match record {
+            Some(record) => self.set.push((id.to_string(), encode(&record))),
+            None => self.unset.push(id.to_string()),
+        }
+    }
+
     fn into_writes(self, key: &str) -> impl Iterator<Item = Write> {
         let set = (!self.set.is_empty()).then(|| Write::Set { key: key.to_owned(), fields: self.set });
         let unset = (!self.unset.is_empty()).then(|| Write::Unset { key: key.to_owned(), fields: self.unset });
@@ -44,12 +53,17 @@ pub(crate) fn save<'a>(changes: impl Iterator<Item = [Option<&'a Product>; 2]>) 
         }
         let gone = olds.iter().map(Variant::sku).filter(|sku| news.iter().all(|variant| variant.sku() != *sku));
         variants.unset.extend(gone.map(|sku| variant_field(id, sku)));
-        match outline {
-            Some(outline) => outlines.set.push((id.to_string(), encode(&outline))),
-            None => outlines.unset.push(id.to_string()),
-        }
+        outlines.put(id, outline);
     }
     outlines.into_writes(keys::BELIEFS).chain(variants.into_writes(keys::VARIANTS))
+}
+
+pub(crate) fn save_stances<'a>(
+    stances: impl Iterator<Item = (&'a ProductId, Option<&'a Stance>)>,
+) -> impl Iterator<Item = Write> {
+    let mut edits = Edits::default();
+    stances.for_each(|(id, stance)| edits.put(id, stance));
+    edits.into_writes(keys::STANCES)
 }
 
 /// Reads the variants of `outlines`. One that has been delisted since its outline was read is left out.

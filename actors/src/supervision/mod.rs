@@ -19,7 +19,7 @@ use utoipa::ToSchema;
 pub(crate) use self::ledger::Ledger;
 pub use self::ledger::{Health, State};
 pub(crate) use self::letter::{Job, Letter};
-pub(crate) use self::post::Post;
+pub(crate) use self::post::{ATTEMPTS, Post};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]

@@ -11,7 +11,7 @@ use super::letter::Receipt;
 use super::{Job, Ledger, Letter, Role, State, Supervisor};
 use crate::Error;
 
-const ATTEMPTS: u32 = 3;
+pub(crate) const ATTEMPTS: u32 = 3;
 /// Time is counted in looks, not read from a clock, so that a frozen process does not blame its actors.
 const LOOKS_TO_A_STALL: u32 = 4;
 /// A slow job's own time-outs and retries must have run out long before it counts as stalled.

@@ -9,6 +9,7 @@ use faden_bdi::need::{measure, split_unit};
 use itertools::Itertools;
 use rust_decimal::Decimal;
 
+use super::document::MAX_WORD_BYTES;
 use super::hits::{Hit, Hits, Level};
 use super::{Field, Snapshot, Vocabulary};
 use crate::language::Language;
@@ -26,8 +27,6 @@ const FIRST_PART: f32 = 0.4;
 const SYNONYM: f32 = 0.8;
 const TYPO: f32 = 0.7;
 const MAX_COMPOUNDS: usize = 24;
-/// No real compound is longer, and each cut costs a stemming of both parts.
-const MAX_CUT_LETTERS: usize = 48;
 const MAX_PHRASE_WORDS: usize = 3;
 const MIN_PART: usize = 3;
 /// A shorter part of a compound must be known as a word: else it is likelier the end of another.
@@ -211,12 +210,13 @@ impl<'a> Matcher<'a> {
         self.score(self.terms(word).into_iter())
     }
 
-    /// The ways to cut a compound in two, the longest last part first.
+    /// The ways to cut a compound in two, the longest last part first. Each costs a stemming, so a word that is
+    /// too long for the index has none.
     fn cuts<'w>(&self, word: &'w str) -> impl Iterator<Item = (&'w str, &'w str)> {
         let language = self.vocabulary().language();
         let is_opaque = language.compounds.as_ref().is_some_and(|known| known.opaque.contains(&language.stem(word)));
         // Where words are written apart, only an unknown one can be two that were run together.
-        let may_cut = word.len() <= MAX_CUT_LETTERS
+        let may_cut = word.len() <= MAX_WORD_BYTES
             && word.bytes().all(|byte| byte.is_ascii_alphabetic())
             && if language.compounds.is_some() { !is_opaque } else { self.forms(word).is_empty() };
         (MIN_PART..=word.len().saturating_sub(MIN_PART)).filter(move |_| may_cut).map(|at| word.split_at(at))

@@ -12,7 +12,7 @@ use crate::language::token::{Shape, Token, tokenize};
 use crate::language::{Language, Languages};
 
 /// Longer words are codes or noise.
-const MAX_WORD_BYTES: usize = 48;
+pub(super) const MAX_WORD_BYTES: usize = 48;
 const MAX_DESCRIPTION_TOKENS: usize = 2000;
 /// Starts the index word for a figure with its unit, so that it cannot be taken for a word of the text.
 pub(super) const MEASURE_MARK: char = '=';
