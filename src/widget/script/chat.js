@@ -90,7 +90,9 @@ class Chat {
         });
       }
       if (this.owner && !resumed) this.panel.show(element("p", { class: "note" }, this.texts.restarted));
-      this.owner = last ? this.ownerOf(last.answer) : "";
+      // A session that ends while it is read comes back empty. Its owner stays, so that the next answer says so.
+      const hasSameOwner = resumed && this.ownerOf(resumed) === this.owner;
+      if (!hasSameOwner) this.owner = last ? this.ownerOf(last.answer) : "";
       this.tellPage();
     });
   }

@@ -1,5 +1,7 @@
 //! The widget in Chromium, on the stand-in's pages.
 
+use std::time::Duration;
+
 use fantoccini::Locator;
 use fantoccini::key::Key;
 use serde_json::json;
@@ -8,6 +10,7 @@ use super::site::{Site, TRAIL_SHOES};
 use crate::browser::Browser;
 use crate::daemon::eventually;
 use crate::recorded::{http, id};
+use crate::stand_in::Fault;
 
 const ASIDE: &str = "Übrigens, was kostet der wasserdichte Wanderschuh, den ich letzte Woche angeschaut habe?";
 
@@ -15,6 +18,16 @@ impl Site {
     async fn visit(&self, browser: &Browser, path: &str) {
         browser.goto(&format!("{}{path}", self.shop.url)).await.unwrap();
         browser.part(".launcher").await;
+    }
+
+    async fn lose_the_session_and_go_on(&self, browser: &Browser) {
+        let session = browser.session().await;
+        let keys: Vec<String> = self.redis.run(("KEYS", format!("*{}*", &session["session=".len()..])));
+        self.redis.run::<()>(("DEL", keys));
+        browser.write("Hallo").await;
+        browser.until("root.querySelector('.you')?.textContent === 'Hallo' && root.querySelector('.answer')").await;
+        assert_eq!((browser.texts(".note").await.len(), browser.texts(".you").await.len()), (1, 1));
+        assert_ne!(browser.session().await, session);
     }
 }
 
@@ -183,12 +196,19 @@ async fn it_outlasts_maintenance_a_restart_and_an_expired_session_and_follows_th
 
     site.visit(&browser, "/").await;
     browser.until("root.querySelectorAll('.you').length === 3").await;
-    let session = browser.session().await;
-    let keys: Vec<String> = site.redis.run(("KEYS", format!("*{}*", &session["session=".len()..])));
-    site.redis.run::<()>(("DEL", keys));
-    browser.ask("Hallo").await;
-    assert_eq!((browser.texts(".note").await.len(), browser.texts(".you").await.len()), (1, 1));
-    assert_ne!(browser.session().await, session);
+    site.lose_the_session_and_go_on(&browser).await;
+}
+
+#[tokio::test]
+async fn a_session_that_ends_while_it_is_being_read_is_said_to_have_ended() {
+    let (site, browser) = (Site::start().await, Browser::start().await);
+    site.visit(&browser, "/").await;
+    browser.open_chat().await;
+    browser.ask(TRAIL_SHOES).await;
+    site.shop.fail("/store-api/checkout/cart", [Fault::Stall(Duration::from_secs(2))]);
+    browser.eval("document.dispatchEvent(new CustomEvent('faden:open'))").await;
+    eventually("the shop is being asked", async || site.shop.world().faults.is_empty().then_some(())).await;
+    site.lose_the_session_and_go_on(&browser).await;
 }
 
 #[tokio::test]
