@@ -9,6 +9,7 @@ use std::time::Duration;
 use faden_bdi::id::ProductId;
 use faden_bdi::policy::Policy;
 use parking_lot::Mutex;
+use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -26,7 +27,7 @@ use crate::settings::Tuning;
 use crate::shop::Shop;
 use crate::store::{EntryId, Store, keys};
 use crate::summarizer::Summarizer;
-use crate::supervision::{Health, Ledger, Post, Probe, Role, State, Supervisor};
+use crate::supervision::{Desks, Health, Ledger, Post, Probe, Role, State, Supervisor};
 use crate::tally::Tally;
 use crate::world::World;
 use crate::{Error, lead};
@@ -60,6 +61,7 @@ pub struct Inner {
     pub(crate) cart_manager: Post<CartManager>,
     pub(crate) chatter: Post<Chatter>,
     pub(crate) summarizer: Post<Summarizer>,
+    pub(crate) desks: Desks,
     /// Only `lead` sends, after a commit or after loading one.
     pub(crate) world: watch::Sender<Arc<World>>,
     /// Products whose listing the index has yet to see. The lock is held until it has.
@@ -71,6 +73,8 @@ pub struct Inner {
     permits: Arc<Semaphore>,
     /// Turns and what follows them, which a shutdown waits for.
     pub(crate) work: TaskTracker,
+    /// For work that must outlive a desk.
+    pub(crate) runtime: Handle,
     pub(crate) stopping: CancellationToken,
 }
 
@@ -100,6 +104,7 @@ impl Agent {
             cart_manager: post!(CartManager),
             chatter: post!(Chatter),
             summarizer: post!(Summarizer),
+            desks: Desks::new(supervisor.clone()),
             world: watch::Sender::default(),
             unindexed: Default::default(),
             is_ready: AtomicBool::new(false),
@@ -108,6 +113,7 @@ impl Agent {
             tally: Mutex::default(),
             permits: Arc::new(Semaphore::new(parts.tuning.in_flight)),
             work: TaskTracker::new(),
+            runtime: Handle::current(),
             stopping: CancellationToken::new(),
             supervisor,
             parts,
@@ -251,5 +257,6 @@ impl Agent {
         self.cart_manager.stop();
         self.chatter.stop();
         self.summarizer.stop();
+        self.desks.close();
     }
 }

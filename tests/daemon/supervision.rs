@@ -155,6 +155,26 @@ async fn turns_that_only_waited_behind_a_panic_are_all_answered() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn turns_that_only_waited_behind_a_stall_are_all_answered_once() {
+    let trap = Trap::default();
+    let agent = agent::start(store::open("memory"), |parts| {
+        parts.probe = trap.probe(|| std::thread::sleep(PATIENCE));
+        parts.tuning.supervision.stall_after = Duration::from_secs(3);
+    });
+    let agent = agent.await;
+    trap.arm("speak", 1);
+    let turns = (0..24).map(async |_| {
+        let caller = shopper(&agent).await;
+        let shown = say(&agent, &caller, TRAIL_SHOES).await.unwrap().reply.products.len();
+        (shown, agent.session(&caller.session).await.unwrap().mind.beliefs.turn_count())
+    });
+    assert_eq!(futures_util::future::join_all(turns).await, [(3, 1); 24]);
+    assert!(restarts(&agent, Role::Chatter) > 0);
+    eventually("no job waits", async || agent.health().iter().all(|health| health.waiting == 0).then_some(())).await;
+    assert_eq!(agent.liveness(), Ok(()));
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn too_many_restarts_end_the_daemon_with_an_error() {
     let environment = [("FADEN_SHOP__CATALOG", crate::daemon::CATALOG), ("FADEN_HTTP__LISTEN", "127.0.0.1:0")];
     let (settings, store) = (faden::settings::Settings::from_layers(None, environment).unwrap(), store::open("memory"));

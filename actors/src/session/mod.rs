@@ -113,6 +113,23 @@ pub(crate) fn is_session_id(id: &SessionId) -> bool {
 }
 
 impl Agent {
+    /// Runs `flow` at a desk, after all earlier work on the caller's session.
+    async fn attend<T, F>(
+        &self,
+        caller: Caller,
+        flow: impl Fn(Self, Caller) -> F + Send + Sync + 'static,
+    ) -> Result<T, Error>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T, Error>> + Send + 'static,
+    {
+        self.admit(|agent| async move {
+            let _in_order = agent.locks.take(&caller.session).await?;
+            agent.desks.run(|| flow(agent.clone(), caller.clone())).await
+        })
+        .await
+    }
+
     pub async fn open_session(&self, locale: &str, customer: Option<CustomerId>) -> Result<Opened, Error> {
         self.open(locale, customer, false).await
     }

@@ -42,23 +42,24 @@ fn summary_job(draft: &Draft, with_note: bool) -> Summarize {
 impl Agent {
     /// The shopper has opened a product's page. Returns the session's epoch.
     pub async fn viewed(&self, caller: Caller, subject: String) -> Result<u32, Error> {
-        self.admit(|agent| async move {
-            let _in_order = agent.locks.take(&caller.session).await?;
-            until_unopposed(|| async {
-                let Presence { mut draft, is_in_doubt, .. } = Presence::enter(&agent, &caller, None).await?;
-                let (product, _) = draft.world.beliefs.resolve(&subject).ok_or(Error::NotFound("product"))?;
-                let percept = news("shopper", Utc::now(), SessionNews::Viewed { product: product.id().clone() });
-                draft.quoting = None;
-                draft.step(Stimulus::News(percept.clone())).await?;
-                draft.commit().await?;
-                if let Some(id) = draft.session.customer.as_ref().filter(|_| !is_in_doubt) {
-                    customer::notice(&agent, id, &percept, None).await?;
-                }
-                Ok(draft.session.epoch)
-            })
-            .await
+        self.attend(caller, move |agent, caller| {
+            let subject = subject.clone();
+            async move { until_unopposed(|| agent.note_view(&caller, &subject)).await }
         })
         .await
+    }
+
+    async fn note_view(&self, caller: &Caller, subject: &str) -> Result<u32, Error> {
+        let Presence { mut draft, is_in_doubt, .. } = Presence::enter(self, caller, None).await?;
+        let (product, _) = draft.world.beliefs.resolve(subject).ok_or(Error::NotFound("product"))?;
+        let percept = news("shopper", Utc::now(), SessionNews::Viewed { product: product.id().clone() });
+        draft.quoting = None;
+        draft.step(Stimulus::News(percept.clone())).await?;
+        draft.commit().await?;
+        if let Some(id) = draft.session.customer.as_ref().filter(|_| !is_in_doubt) {
+            customer::notice(self, id, &percept, None).await?;
+        }
+        Ok(draft.session.epoch)
     }
 
     /// Takes a queue event to all whom it is about. Doing so again with the same `marker` changes nothing.
@@ -146,7 +147,7 @@ impl Agent {
         }
         let (agent, with_note) = (self.clone(), draft.was_handed_over);
         let draft = Draft::new(self.clone(), draft.id.clone(), draft.session.clone(), None);
-        self.work.spawn(async move {
+        let summarize = async move {
             let summarized = async {
                 let job = summary_job(&draft, with_note);
                 let summary = match agent.models().language.as_ref().is_some_and(|model| model.uses.summarize) {
@@ -166,7 +167,8 @@ impl Agent {
             if let Err(error) = summarized.await {
                 tracing::debug!(%error, "a summary is left for the next turn");
             }
-        });
+        };
+        self.work.spawn_on(summarize, &self.runtime);
     }
 }
 

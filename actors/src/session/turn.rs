@@ -21,21 +21,12 @@ const TRANSCRIPT_EXCHANGES: usize = 50;
 impl Agent {
     /// Answers a message. The same `id` again gets the same answer and changes nothing.
     pub async fn say(&self, caller: Caller, message: Message) -> Result<Answer, Error> {
-        self.admit(|agent| async move {
-            let _in_order = agent.locks.take(&caller.session).await?;
-            let answer = until_unopposed(|| take_turn(&agent, &caller, &message)).await;
-            if let Err(Error::Quarantined { .. }) = answer {
-                until_unopposed(|| quarantine(&agent, &caller, &message)).await?;
-            }
-            answer
-        })
-        .await
+        self.attend(caller, move |agent, caller| answer(agent, caller, message.clone())).await
     }
 
     /// Where the conversation stands, after asking the shop whether the same person is still there.
     pub async fn resume(&self, caller: Caller) -> Result<Resumed, Error> {
-        self.admit(|agent| async move {
-            let _in_order = agent.locks.take(&caller.session).await?;
+        self.attend(caller, |agent, caller| async move {
             let Presence { draft, cart, is_in_doubt, .. } =
                 until_unopposed(|| Presence::enter(&agent, &caller, None)).await?;
             let journal =
@@ -51,6 +42,14 @@ impl Agent {
         })
         .await
     }
+}
+
+async fn answer(agent: Agent, caller: Caller, message: Message) -> Result<Answer, Error> {
+    let answer = until_unopposed(|| take_turn(&agent, &caller, &message)).await;
+    if let Err(Error::Quarantined { .. }) = answer {
+        until_unopposed(|| quarantine(&agent, &caller, &message)).await?;
+    }
+    answer
 }
 
 async fn take_turn(agent: &Agent, caller: &Caller, message: &Message) -> Result<Answer, Error> {

@@ -74,11 +74,8 @@ impl Ticket<'_> {
         }
         let latency = book.waiting.get(&self.number).map(Instant::elapsed);
         book.latencies.extend(latency);
-        let has_recovered = book.phase == Some(State::Stalled);
         drop(book);
-        if has_recovered {
-            self.ledger.enter(None);
-        }
+        self.ledger.clear_stall();
     }
 }
 
@@ -119,6 +116,13 @@ impl Ledger {
 
     pub(super) fn enter(&self, phase: Option<State>) {
         if std::mem::replace(&mut self.book.lock().phase, phase) != phase {
+            self.log();
+        }
+    }
+
+    pub(super) fn clear_stall(&self) {
+        let was_stalled = self.book.lock().phase.take_if(|phase| *phase == State::Stalled).is_some();
+        if was_stalled {
             self.log();
         }
     }

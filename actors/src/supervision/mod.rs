@@ -1,8 +1,9 @@
 //! Supervision: health logs, and rebuilding an actor that has panicked or stalled.
 //!
-//! actix restarts nothing after a panic and bounds no mailbox. So every actor runs on a thread of its own
-//! behind a [`Post`], and all state travels in the messages: a rebuilt actor has lost nothing.
+//! actix restarts nothing after a panic and bounds no mailbox. So every actor is reached through a [`Post`], and all
+//! state travels in the messages: a rebuilt actor has lost nothing, and any instance of an actor can take any job.
 
+mod desk;
 mod ledger;
 mod letter;
 mod post;
@@ -11,15 +12,20 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use actix::System;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
+pub(crate) use self::desk::Desks;
 pub(crate) use self::ledger::Ledger;
 pub use self::ledger::{Health, State};
 pub(crate) use self::letter::{Job, Letter};
 pub(crate) use self::post::{ATTEMPTS, Post};
+
+/// Time is counted in looks, not read from a clock, so that a frozen process does not blame its actors.
+const LOOKS_TO_A_STALL: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -67,7 +73,7 @@ impl Default for Supervision {
 /// Runs on an actor's thread as it takes up a job, whose name it gets. Tests inject faults through it.
 pub type Probe = Arc<dyn Fn(Role, &'static str) + Send + Sync>;
 
-/// What the five posts share.
+/// What the posts and the desks share.
 pub(crate) struct Supervisor {
     pub settings: Supervision,
     pub probe: Option<Probe>,
@@ -80,6 +86,21 @@ impl Supervisor {
     pub fn new(settings: Supervision, probe: Option<Probe>) -> Self {
         let (restarts, cause_of_giving_up, given_up) = Default::default();
         Self { settings, probe, restarts, cause_of_giving_up, given_up }
+    }
+
+    /// An actix system on a thread of its own. It begins with `first`, and ends when it is `retired`.
+    fn start_thread(&self, name: &str, retired: &CancellationToken, first: impl Future<Output = ()> + Send + 'static) {
+        let until = retired.clone();
+        let thread = std::thread::Builder::new().name(name.to_owned()).spawn(move || {
+            System::new().block_on(async move {
+                actix::spawn(first);
+                until.cancelled().await;
+            });
+        });
+        if let Err(error) = thread {
+            self.give_up(format!("cannot start a thread for the {name}: {error}"));
+            retired.cancel();
+        }
     }
 
     pub fn count_restart(&self) {

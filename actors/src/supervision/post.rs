@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use actix::dev::channel::channel;
-use actix::{Actor, Addr, Context, Handler, System};
+use actix::{Actor, Addr, Context, Handler};
 use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
 
+use super::desk::Desk;
 use super::letter::Receipt;
-use super::{Job, Ledger, Letter, Role, State, Supervisor};
+use super::{Job, LOOKS_TO_A_STALL, Ledger, Letter, Role, State, Supervisor};
 use crate::Error;
 
 pub(crate) const ATTEMPTS: u32 = 3;
-/// Time is counted in looks, not read from a clock, so that a frozen process does not blame its actors.
-const LOOKS_TO_A_STALL: u32 = 4;
 /// A slow job's own time-outs and retries must have run out long before it counts as stalled.
 const SLOW_JOB_FACTOR: u32 = 18;
 
@@ -23,12 +22,15 @@ pub(crate) struct Post<A: Actor> {
     pub ledger: Arc<Ledger>,
     supervisor: Arc<Supervisor>,
     factory: Factory<A>,
-    current: RwLock<Arc<Incarnation<A>>>,
+    /// The instance with a thread of its own, for every flow that is not at a desk.
+    home: Arc<Seat<A>>,
 }
+
+type Seat<A> = RwLock<Arc<Incarnation<A>>>;
 
 struct Incarnation<A: Actor> {
     address: Addr<A>,
-    /// Ends its thread, unless that is stuck, and wakes all who wait for it.
+    /// Ends it, unless its thread is stuck, and wakes all who wait for it.
     retired: CancellationToken,
 }
 
@@ -40,19 +42,23 @@ enum Mishap {
 }
 
 impl<A: Actor<Context = Context<A>> + Send> Incarnation<A> {
-    fn start(actor: A, role: Role, supervisor: &Supervisor) -> Arc<Self> {
+    fn start(
+        factory: &Factory<A>,
+        ledger: &Arc<Ledger>,
+        supervisor: &Supervisor,
+        desk: Option<Arc<Desk>>,
+    ) -> Arc<Self> {
         // The asker's permit bounds the work in flight; a capacity of 0 leaves the mailbox open.
         let (sender, mailbox) = channel(0);
-        let retired = CancellationToken::new();
-        let until = retired.clone();
-        let thread = std::thread::Builder::new().name(role.name().to_owned()).spawn(move || {
-            System::new().block_on(async move {
+        let (actor, retired) = (factory(ledger.clone()), CancellationToken::new());
+        match desk {
+            Some(desk) => {
+                let actor = Context::with_receiver(mailbox).into_future(actor);
+                desk.host(ledger.clone(), retired.clone().run_until_cancelled_owned(actor));
+            }
+            None => supervisor.start_thread(ledger.role().name(), &retired, async move {
                 Context::with_receiver(mailbox).run(actor);
-                until.cancelled().await;
-            });
-        });
-        if let Err(error) = thread {
-            supervisor.give_up(format!("cannot start a thread for the {}: {error}", role.name()));
+            }),
         }
         Arc::new(Self { address: Addr::new(sender), retired })
     }
@@ -64,9 +70,14 @@ impl<A: Actor<Context = Context<A>> + Send> Post<A> {
         supervisor: &Arc<Supervisor>,
         factory: impl Fn(Arc<Ledger>) -> A + Send + Sync + 'static,
     ) -> Self {
-        let ledger = Arc::new(Ledger::new(role));
-        let current = RwLock::new(Incarnation::start(factory(ledger.clone()), role, supervisor));
-        Self { ledger, supervisor: supervisor.clone(), factory: Box::new(factory), current }
+        let (ledger, factory): (_, Factory<A>) = (Arc::new(Ledger::new(role)), Box::new(factory));
+        let home = Arc::new(RwLock::new(Incarnation::start(&factory, &ledger, supervisor, None)));
+        Self { ledger, supervisor: supervisor.clone(), factory, home }
+    }
+
+    /// A new instance, at the desk of the calling flow if it has one.
+    fn incarnate(&self) -> Arc<Incarnation<A>> {
+        Incarnation::start(&self.factory, &self.ledger, &self.supervisor, Desk::current())
     }
 
     /// Fails only for a job that has broken the actor three times, or when the daemon is ending.
@@ -81,14 +92,20 @@ impl<A: Actor<Context = Context<A>> + Send> Post<A> {
     where
         A: Handler<Letter<J>>,
     {
-        let ticket = self.ledger.admit();
+        let (ticket, desk) = (self.ledger.admit(), Desk::current());
+        let seat = match &desk {
+            Some(desk) => desk.seat(self.ledger.role(), || RwLock::new(self.incarnate())),
+            None => self.home.clone(),
+        };
+        // A quick job that stalls at a desk stops this flow's clock too. The desk is watched from outside.
+        let is_watched = desk.is_none() || J::IS_SLOW;
         // A bystander's retries are free, and end with the supervisor's patience for restarts.
         while attempts > 0 {
-            let incarnation = self.current.read().clone();
+            let incarnation = seat.read().clone();
             if self.supervisor.has_given_up() {
                 return Err(Error::Stopping);
             }
-            let cause = match self.deliver(&incarnation, job.clone()).await {
+            let cause = match self.deliver(&incarnation, job.clone(), is_watched).await {
                 Ok(output) => {
                     ticket.handled();
                     return Ok(output);
@@ -102,12 +119,12 @@ impl<A: Actor<Context = Context<A>> + Send> Post<A> {
                 self.ledger.count_failure();
                 tracing::error!(actor = self.ledger.role().name(), job = J::NAME, cause, "a job failed");
             }
-            self.rebuild(&incarnation)?;
+            self.rebuild(&seat, &incarnation)?;
         }
         Err(Error::Quarantined { actor: self.ledger.role().name(), job: J::NAME })
     }
 
-    async fn deliver<J: Job>(&self, incarnation: &Incarnation<A>, job: J) -> Result<J::Output, Mishap>
+    async fn deliver<J: Job>(&self, incarnation: &Incarnation<A>, job: J, is_watched: bool) -> Result<J::Output, Mishap>
     where
         A: Handler<Letter<J>>,
     {
@@ -118,7 +135,7 @@ impl<A: Actor<Context = Context<A>> + Send> Post<A> {
             biased;
             Ok(output) = async { reply.await.inspect_err(|_| incarnation.retired.cancel()) } => return Ok(output),
             () = incarnation.retired.cancelled() => {}
-            mishap = self.watch::<J>(&receipt) => return Err(mishap),
+            mishap = self.watch::<J>(&receipt), if is_watched => return Err(mishap),
         }
         match receipt {
             _ if receipt.has_panicked() => Err(Mishap::Panicked),
@@ -151,15 +168,15 @@ impl<A: Actor<Context = Context<A>> + Send> Post<A> {
         }
     }
 
-    fn rebuild(&self, broken: &Arc<Incarnation<A>>) -> Result<(), Error> {
-        let mut current = self.current.write();
+    fn rebuild(&self, seat: &Seat<A>, broken: &Arc<Incarnation<A>>) -> Result<(), Error> {
+        let mut current = seat.write();
         if self.ledger.health().state == State::Stopped {
             return Err(Error::Stopping);
         }
         if Arc::ptr_eq(&current, broken) {
             self.ledger.count_restart();
             self.ledger.enter(Some(State::Restarting));
-            *current = Incarnation::start((self.factory)(self.ledger.clone()), self.ledger.role(), &self.supervisor);
+            *current = self.incarnate();
             broken.retired.cancel();
             self.ledger.enter(None);
             self.supervisor.count_restart();
@@ -168,7 +185,7 @@ impl<A: Actor<Context = Context<A>> + Send> Post<A> {
     }
 
     pub fn stop(&self) {
-        let current = self.current.write();
+        let current = self.home.write();
         self.ledger.enter(Some(State::Stopped));
         current.retired.cancel();
     }
@@ -176,6 +193,6 @@ impl<A: Actor<Context = Context<A>> + Send> Post<A> {
 
 impl<A: Actor> Drop for Post<A> {
     fn drop(&mut self) {
-        self.current.get_mut().retired.cancel();
+        self.home.read().retired.cancel();
     }
 }
