@@ -70,20 +70,17 @@ impl FileShop {
         }
     }
 
-    async fn cart(&self, session: &SessionId) -> Result<(Cart, Option<Bytes>), ShopError> {
-        let stored = self.store.field(&keys::session(session), keys::CART).await.map_err(unavailable)?;
-        Ok((decode_some(stored.as_ref()).map_err(unavailable)?.unwrap_or_default(), stored))
-    }
-
+    /// `stored` is a guess at the cart's record. A wrong one costs a second attempt.
     async fn set_lines(
         &self,
         session: &SessionId,
+        mut stored: Option<Bytes>,
         lines: &[(Sku, u32)],
         claim: Option<&Claim>,
     ) -> Result<Cart, ShopError> {
         let key = keys::session(session);
         for _ in 0..CART_ATTEMPTS {
-            let (mut cart, stored) = self.cart(session).await?;
+            let mut cart = cart_in(stored.as_ref())?;
             claim.map(Claim::check).transpose()?;
             lines.iter().for_each(|(sku, quantity)| cart.set(sku, *quantity));
             // A cart must not outlive a session that has just been erased.
@@ -93,9 +90,14 @@ impl FileShop {
             if self.store.commit(Transaction { guards, writes }).await.map_err(unavailable)?.is_done() {
                 return Ok(cart);
             }
+            stored = self.store.field(&key, keys::CART).await.map_err(unavailable)?;
         }
         Err(ShopError::Refused("the session is gone".to_owned()))
     }
+}
+
+fn cart_in(stored: Option<&Bytes>) -> Result<Cart, ShopError> {
+    Ok(decode_some(stored).map_err(unavailable)?.unwrap_or_default())
 }
 
 fn unavailable(error: impl ToString) -> ShopError {
@@ -166,7 +168,7 @@ impl Shop for FileShop {
     }
 
     async fn visit(&self, shopper: &Shopper) -> Result<Visit, ShopError> {
-        Ok(Visit { cart: self.cart(&shopper.session).await?.0, ..Visit::default() })
+        Ok(Visit { cart: cart_in(shopper.kept_cart.as_ref())?, ..Visit::default() })
     }
 
     async fn quote(&self, _: &Shopper, _: &[Arc<Product>]) -> Result<Vec<Quote>, ShopError> {
@@ -174,11 +176,12 @@ impl Shop for FileShop {
     }
 
     async fn set_line(&self, shopper: &Shopper, line: &LineTarget) -> Result<Cart, ShopError> {
-        self.set_lines(&shopper.session, &[(line.sku.clone(), line.quantity)], Some(&line.claim)).await
+        let lines = [(line.sku.clone(), line.quantity)];
+        self.set_lines(&shopper.session, shopper.kept_cart.clone(), &lines, Some(&line.claim)).await
     }
 
     async fn after_order(&self, session: &SessionId, lines: &[(Sku, u32)]) -> Result<(), ShopError> {
-        self.set_lines(session, lines, None).await.map(drop)
+        self.set_lines(session, None, lines, None).await.map(drop)
     }
 
     // A file has no checkout: a discount exists as its intention, which the chat mentions and the API lists.

@@ -34,6 +34,8 @@ pub enum ShopError {
 pub struct Shopper {
     pub session: SessionId,
     pub pass: Option<Pass>,
+    /// For a shop that keeps its carts in the session's hash: that record as the turn began, which saves it a read.
+    pub kept_cart: Option<Vec<u8>>,
 }
 
 /// The browser's key to its cart. It cannot be serialised, so it cannot be stored.

@@ -32,6 +32,8 @@ pub(crate) struct Draft {
     pub session: Session,
     /// As stored. `None` for a new session.
     version: Option<u64>,
+    /// As loaded, where the shop has faden keep its carts.
+    pub kept_cart: Option<Bytes>,
     pub world: Arc<World>,
     pub customer: Option<Arc<CustomerBeliefs>>,
     /// Set where the shop can be asked for this shopper's prices.
@@ -55,6 +57,7 @@ impl Draft {
             id,
             session,
             version,
+            kept_cart: None,
             world,
             customer: None,
             quoting: None,
@@ -77,12 +80,13 @@ impl Draft {
             return Ok(None);
         }
         let (key, replies) = (keys::session(id), keys::replies(id));
-        let mut wanted = vec![(key.as_str(), keys::VERSION), (key.as_str(), keys::RECORD)];
+        let mut wanted = [keys::VERSION, keys::RECORD, keys::CART].map(|field| (key.as_str(), field)).to_vec();
         wanted.extend(message.into_iter().flat_map(|message| replies.iter().map(move |key| (key.as_str(), message))));
         let mut found = agent.store().fields(&wanted).await?.into_iter();
         let Some((version, record)) = found.next().flatten().zip(found.next().flatten()) else { return Ok(None) };
         let draft =
             Self::new(agent.clone(), id.clone(), decode(&record)?, String::from_utf8_lossy(&version).parse().ok());
+        let draft = Self { kept_cart: found.next().flatten(), ..draft };
         Ok(Some((draft, found.flatten().next())))
     }
 

@@ -30,7 +30,8 @@ impl Presence {
         let loaded = Draft::load(agent, &caller.session, message).await?;
         let (mut draft, mut reply) =
             loaded.filter(|(draft, _)| draft.session.opens_with(&caller.token)).ok_or(Error::WrongToken)?;
-        let shopper = Arc::new(Shopper { session: caller.session.clone(), pass: caller.pass.clone() });
+        let (session, pass, kept_cart) = (caller.session.clone(), caller.pass.clone(), draft.kept_cart.take());
+        let shopper = Arc::new(Shopper { session, pass, kept_cart });
         let visit = agent.retriever.ask(ReadVisit(shopper.clone())).await?;
         // Leaving the cart's token out must not be a way around a logout.
         if draft.session.is_proven && matches!(visit, Err(ShopError::Refused(_))) {
