@@ -4,6 +4,9 @@ use std::process::ExitCode;
 use clap::Parser;
 use faden::cli::Cli;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> anyhow::Result<ExitCode> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(Cli::parse().run());

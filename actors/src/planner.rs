@@ -6,6 +6,7 @@ use std::sync::Arc;
 use actix::{Actor, Context, Handler, MessageResult};
 use faden_bdi::belief::Verdict;
 use faden_bdi::belief::quotes::Quotes;
+use faden_bdi::belief::shop::{Revision, Trace};
 use faden_bdi::id::{ProductId, SessionId};
 use faden_bdi::percept::{Percept, SessionNews, ShopNews};
 use faden_bdi::reconsider::session::{self, Agenda};
@@ -14,7 +15,7 @@ use faden_bdi::shelf::Shelf;
 use faden_bdi::time::Time;
 
 use crate::Parts;
-use crate::retriever::{Arrival, Revised};
+use crate::retriever::Arrival;
 use crate::store::journal::Mind;
 use crate::supervision::{Job, Ledger, Letter};
 use crate::world::World;
@@ -38,7 +39,7 @@ impl Actor for Planner {
 pub(crate) struct Deliberate {
     pub world: Arc<World>,
     pub arrivals: Arc<Vec<Arrival>>,
-    pub revised: Arc<Vec<Revised>>,
+    pub revisions: Arc<Vec<(Revision, Trace)>>,
     pub now: Time,
 }
 
@@ -57,11 +58,13 @@ impl Handler<Letter<Deliberate>> for Planner {
     type Result = MessageResult<Letter<Deliberate>>;
 
     fn handle(&mut self, letter: Letter<Deliberate>, _: &mut Context<Self>) -> Self::Result {
-        letter.open(|Deliberate { world, arrivals, revised, now }| {
+        letter.open(|Deliberate { world, arrivals, revisions, now }| {
+            let mut beliefs = world.beliefs.clone();
             let (mut strategy, mut number) = (world.strategy.clone(), world.head.steps + 1);
-            let decide = |(arrival, Revised { revision, beliefs }): (&Arrival, &Revised)| {
+            let decide = |(arrival, (revision, trace)): (&Arrival, &(Revision, Trace))| {
+                beliefs = std::mem::take(&mut beliefs).following(trace);
                 let news = &arrival.percept.content;
-                let step = strategy::Step { beliefs, policy: &self.parts.policy, now, number };
+                let step = strategy::Step { beliefs: &beliefs, policy: &self.parts.policy, now, number };
                 let decision = strategy.reconsider(news, revision, step);
                 let is_routine = matches!(news, ShopNews::Listed { .. } | ShopNews::Due { .. })
                     && matches!(revision.verdict, Verdict::Unchanged(_))
@@ -69,7 +72,7 @@ impl Handler<Letter<Deliberate>> for Planner {
                 number += u64::from(!is_routine);
                 (!is_routine).then_some(decision)
             };
-            let decisions = arrivals.iter().zip(revised.iter()).map(decide).collect();
+            let decisions = arrivals.iter().zip(revisions.iter()).map(decide).collect();
             Deliberated { strategy, decisions }
         })
     }

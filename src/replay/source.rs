@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{BufRead, Read, Write};
 
 use anyhow::{Context, bail, ensure};
-use faden_actors::store::journal::RECORD;
+use faden_actors::store::journal::record_of;
 use faden_actors::store::{Entry, EntryId, Store, Take, keys};
 use faden_bdi::id::SessionId;
 use serde::{Deserialize, Serialize};
@@ -65,8 +65,7 @@ pub(super) async fn read_store(
 }
 
 fn record(entry: &Entry) -> anyhow::Result<Record> {
-    serde_json::from_slice(entry.field(RECORD).unwrap_or_default())
-        .with_context(|| format!("the journal entry {} is damaged", entry.id))
+    serde_json::from_slice(&record_of(entry)?).with_context(|| format!("the journal entry {} is damaged", entry.id))
 }
 
 async fn sessions(store: &dyn Store) -> anyhow::Result<Vec<SessionId>> {

@@ -8,6 +8,7 @@ mod redis_server;
 mod agent;
 mod commands;
 mod examples;
+mod journal;
 mod limits;
 mod queue;
 mod replicas;

@@ -7,11 +7,14 @@ pub(crate) mod token;
 mod typo;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource};
 use include_dir::{Dir, include_dir};
+use lru::LruCache;
+use parking_lot::Mutex;
 use rust_stemmers::Stemmer;
 
 pub use self::faq::Faq;
@@ -23,6 +26,8 @@ const WORDS: &str = "words.toml";
 const REPLIES: &str = "replies.ftl";
 /// For a locale that no language serves, and for a reply that a language lacks.
 const FALLBACK: &str = "en";
+/// A turn asks for the stem of each of its words many times.
+const STEMS_KEPT: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 
 #[derive(Debug, thiserror::Error)]
 #[error("language file {file}: {cause}")]
@@ -48,6 +53,7 @@ pub struct Languages {
 pub struct Language {
     pub(crate) code: String,
     stemmer: Stemmer,
+    stems: Mutex<LruCache<String, String>>,
     respell: Vec<(String, String)>,
     replies: FluentBundle<FluentResource>,
     pub(crate) lexicon: Lexicon,
@@ -159,6 +165,7 @@ impl Language {
         let mut language = Self {
             code: code.to_owned(),
             stemmer: Stemmer::create(file.stemmer),
+            stems: Mutex::new(LruCache::new(STEMS_KEPT)),
             respell: search.respell.clone(),
             replies: bundle(code, replies).map_err(|cause| LanguageError::new(format!("{code}/{REPLIES}"), cause))?,
             lexicon: Lexicon::new(file).map_err(|cause| LanguageError::new(format!("{code}/{WORDS}"), cause))?,
@@ -229,6 +236,10 @@ impl Language {
         if !word.starts_with(|c: char| c.is_ascii_alphabetic()) {
             return word.to_owned();
         }
+        self.stems.lock().get_or_insert_ref(word, || self.cut_to_stem(word)).clone()
+    }
+
+    fn cut_to_stem(&self, word: &str) -> String {
         let mut respelled = format!("{word}$");
         for (from, to) in &self.respell {
             if respelled.contains(from.as_str()) {

@@ -6,17 +6,17 @@ use std::time::Duration;
 
 use faden_bdi::belief::Verdict;
 use faden_bdi::belief::product::Product;
-use faden_bdi::belief::shop::ShopBeliefs;
+use faden_bdi::belief::shop::Trace;
 use faden_bdi::id::ProductId;
 use faden_bdi::percept::ShopNews;
 use faden_bdi::reconsider::strategy::Decision;
 use itertools::Itertools;
 
 use super::writer::Change;
-use crate::store::history::Mark;
+use crate::store::history::{self, Mark};
 use crate::store::journal::ShopStep;
 use crate::store::record::encode;
-use crate::store::{Bytes, Write, keys, products};
+use crate::store::{Write, keys, products};
 
 /// A trail keeps a step whole up to this many transitions, and only its own part of a larger one. A pause ends every
 /// intention in one step, and copying that to each would grow with the square of their number.
@@ -28,7 +28,8 @@ pub(super) struct Archive {
     /// Each as it is stored, and as it is after the latest step.
     products: BTreeMap<ProductId, [Option<Arc<Product>>; 2]>,
     stances: BTreeSet<ProductId>,
-    marks: BTreeMap<ProductId, Vec<(Bytes, i64)>>,
+    relisted: BTreeSet<ProductId>,
+    marks: BTreeMap<ProductId, Vec<Mark>>,
     writes: Vec<Write>,
 }
 
@@ -37,16 +38,16 @@ impl Archive {
         Self { retention, ..Self::default() }
     }
 
-    pub fn add(&mut self, step: &ShopStep, before: &ShopBeliefs, after: &ShopBeliefs) {
+    pub fn add(&mut self, step: &ShopStep, trace: &Trace) {
         if let Some(id) = &step.revision.product {
-            let versions = [before, after].map(|beliefs| beliefs.product(id.as_str()));
-            let [old, new] = versions.map(|product| product.map(AsRef::as_ref));
+            let [before, after] = trace.versions();
+            let (old, new) = (before.as_deref(), after.as_deref());
             if !matches!(step.revision.verdict, Verdict::Rejected(_)) {
-                self.products.entry(id.clone()).or_insert_with(|| [versions[0].cloned(), None])[1] =
-                    versions[1].cloned();
+                self.products.entry(id.clone()).or_insert_with(|| [before.clone(), None])[1] = after.clone();
             }
+            self.relisted.extend((!trace.is_about_figures()).then(|| id.clone()));
             if let Some(mark) = Mark::of(step, old, new) {
-                self.marks.entry(id.clone()).or_default().push((encode(&mark), step.now.timestamp_millis()));
+                self.marks.entry(id.clone()).or_default().push(mark);
             }
             if let (Some(old), ShopNews::Listed { .. } | ShopNews::Delisted { .. }) = (old, &step.percept.content) {
                 self.note_delistings(old, new);
@@ -95,11 +96,12 @@ impl Archive {
     }
 
     pub fn close(self, change: &mut Change) {
-        let Change { world, touched, writes, .. } = change;
+        let Change { world, touched, relisted, writes, .. } = change;
         writes.extend(products::save(self.products.values().map(|[old, new]| [old.as_deref(), new.as_deref()])));
         writes.extend(products::save_stances(self.stances.iter().map(|id| (id, world.strategy.stance(id)))));
-        writes.extend(self.marks.into_iter().map(|(id, members)| Write::Mark { key: keys::history(&id), members }));
+        writes.extend(self.marks.iter().map(|(id, marks)| history::append(id, marks)));
         writes.extend(self.writes);
+        relisted.extend(self.relisted);
         touched.extend(self.products.into_keys().chain(self.stances));
     }
 }

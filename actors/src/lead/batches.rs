@@ -14,7 +14,7 @@ use super::writer::{Change, Sealed, Term};
 use crate::planner::Deliberate;
 use crate::queue::event::{Body, Event};
 use crate::queue::{OWN, SHOP_SOURCE, dead_letters};
-use crate::retriever::{Arrival, Revise};
+use crate::retriever::{Arrival, Revise, Revised};
 use crate::store::journal::{ShopEntry, ShopStep};
 use crate::store::record::encode;
 use crate::store::{Entry, EntryId, Guard, Write, keys};
@@ -132,23 +132,21 @@ impl Term {
     ) -> Result<Vec<ShopStep>, Error> {
         let (agent, arrivals) = (&self.agent, Arc::new(arrivals));
         let job = Revise { world: world.clone(), arrivals: arrivals.clone(), now };
-        let revised = Arc::new(agent.retriever.ask_up_to(attempts, job).await?);
-        let job = Deliberate { world: world.clone(), arrivals: arrivals.clone(), revised: revised.clone(), now };
+        let Revised { revisions, beliefs } = agent.retriever.ask_up_to(attempts, job).await?;
+        let job = Deliberate { world: world.clone(), arrivals: arrivals.clone(), revisions: revisions.clone(), now };
         let deliberated = agent.planner.ask_up_to(attempts, job).await?;
         let mut archive = Archive::new(agent.parts.tuning.retention.journal);
-        let (mut steps, mut before) = (Vec::with_capacity(arrivals.len()), &world.beliefs);
-        for (arrival, revised, decision) in izip!(Arc::unwrap_or_clone(arrivals), revised.iter(), deliberated.decisions)
-        {
-            if let Some(decision) = decision {
-                change.world.head.steps += 1;
-                let (number, revision) = (change.world.head.steps, revised.revision.clone());
-                let step = ShopStep { number, now, event: arrival.event, percept: arrival.percept, revision, decision };
-                archive.add(&step, before, &revised.beliefs);
-                steps.push(step);
-            }
-            before = &revised.beliefs;
+        let mut steps = Vec::with_capacity(arrivals.len());
+        let (arrivals, revisions) = (Arc::unwrap_or_clone(arrivals), Arc::unwrap_or_clone(revisions));
+        for (arrival, (revision, trace), decision) in izip!(arrivals, revisions, deliberated.decisions) {
+            let Some(decision) = decision else { continue };
+            change.world.head.steps += 1;
+            let number = change.world.head.steps;
+            let step = ShopStep { number, now, event: arrival.event, percept: arrival.percept, revision, decision };
+            archive.add(&step, &trace);
+            steps.push(step);
         }
-        (change.world.beliefs, change.world.strategy) = (before.clone(), deliberated.strategy);
+        (change.world.beliefs, change.world.strategy) = (beliefs, deliberated.strategy);
         archive.close(change);
         Ok(steps)
     }

@@ -91,6 +91,7 @@ pub(super) async fn mind_retention(term: Arc<Term>) -> Result<(), Error> {
 async fn sweep(term: &Term, retention: &Retention, now: Time) -> Result<(), Error> {
     let trim =
         |key: &str, kept| Write::UnmarkThrough { key: key.to_owned(), score: before(now, kept).timestamp_millis() };
+    let trim_log = |log: &str, kept| Write::TrimBefore { log: log.to_owned(), id: EntryId::at(before(now, kept)) };
     let is_outlived = |field: &String| {
         let day = field.split(' ').next().and_then(|day| day.parse::<NaiveDate>().ok());
         day.is_some_and(|day| day < before(now, retention.kpi).date_naive())
@@ -101,14 +102,15 @@ async fn sweep(term: &Term, retention: &Retention, now: Time) -> Result<(), Erro
         trim(keys::SESSIONS, retention.sessions),
         trim(keys::MISSES, retention.sessions),
         trim(keys::ENDED, retention.journal),
-        Write::TrimBefore { log: keys::DEAD_LETTERS.into(), id: EntryId::at(before(now, retention.dead_letters)) },
-        Write::TrimBefore { log: keys::ACTIONS.into(), id: EntryId::at(before(now, retention.journal)) },
+        trim_log(keys::DEAD_LETTERS, retention.dead_letters),
+        trim_log(keys::ACTIONS, retention.journal),
         Write::Unset { key: keys::KPI.into(), fields: old_days },
     ])
     .await?;
     let histories = term.agent.world().beliefs.products().map(|product| keys::history(product.id())).collect_vec();
     for keys in histories.chunks(BATCH) {
-        let writes = keys.iter().flat_map(|key| [trim(key, retention.journal), Write::expire(key, retention.journal)]);
+        let writes =
+            keys.iter().flat_map(|key| [trim_log(key, retention.journal), Write::expire(key, retention.journal)]);
         term.write(writes.collect()).await?;
     }
     Ok(())

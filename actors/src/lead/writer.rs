@@ -27,6 +27,8 @@ pub(super) struct Term {
 pub(super) struct Change {
     pub world: World,
     pub touched: BTreeSet<ProductId>,
+    /// The products that the search index may have to see again.
+    pub relisted: BTreeSet<ProductId>,
     pub entry: Option<ShopEntry>,
     /// Besides those of the lease and the shop's version.
     pub guards: Vec<Guard>,
@@ -36,7 +38,7 @@ pub(super) struct Change {
 /// A change as one transaction, which holds only on top of the world that the change began with.
 pub(super) struct Sealed {
     pub world: Arc<World>,
-    touched: BTreeSet<ProductId>,
+    relisted: BTreeSet<ProductId>,
     transaction: Transaction,
 }
 
@@ -110,23 +112,23 @@ impl Term {
         change.sealed(Some(self.holder.as_bytes()))
     }
 
-    pub async fn store(&self, Sealed { world, touched, transaction }: Sealed) -> Result<(), Error> {
+    pub async fn store(&self, Sealed { world, relisted, transaction }: Sealed) -> Result<(), Error> {
         if !self.agent.store().commit(transaction).await?.is_done() {
             return Err(Error::Conflict);
         }
-        follow::publish(&self.agent, world, &touched).await;
+        follow::publish(&self.agent, world, &relisted).await;
         Ok(())
     }
 }
 
 impl Change {
     pub fn of(world: &World) -> Self {
-        let (touched, entry, guards, writes) = Default::default();
-        Self { world: world.clone(), touched, entry, guards, writes }
+        let (touched, relisted, entry, guards, writes) = Default::default();
+        Self { world: world.clone(), touched, relisted, entry, guards, writes }
     }
 
     fn sealed(self, holder: Option<&[u8]>) -> Sealed {
-        let Change { mut world, touched, entry, mut guards, mut writes } = self;
+        let Change { mut world, touched, relisted, entry, mut guards, mut writes } = self;
         let head = &mut world.head;
         let version = (head.version > 0).then(|| head.version.to_string());
         guards.push(Guard::holds(keys::LEASE, HOLDER, holder));
@@ -135,12 +137,12 @@ impl Change {
         (head.version, head.is_paused) = (head.version + 1, world.beliefs.is_paused());
         if let Some(entry) = entry {
             head.journal = EntryId::at(Utc::now()).max(head.journal.next());
-            let fields = vec![(journal::TOUCHED, encode(&touched)), (journal::RECORD, encode(&entry))];
+            let fields = vec![(journal::TOUCHED, encode(&touched)), entry.as_field()];
             // It is the one write that can be refused for its content, and a script does not roll back.
             writes.insert(0, Write::Append { log: keys::JOURNAL.into(), id: Some(head.journal), fields, keep: None });
         }
         let fields = vec![(keys::VERSION.into(), head.version.to_string().into()), (HEAD.into(), encode(head))];
         writes.push(Write::Set { key: keys::SHOP.into(), fields });
-        Sealed { world: Arc::new(world), touched, transaction: Transaction { guards, writes } }
+        Sealed { world: Arc::new(world), relisted, transaction: Transaction { guards, writes } }
     }
 }

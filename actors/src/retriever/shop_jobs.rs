@@ -5,7 +5,7 @@ use std::sync::Arc;
 use actix::{Context, Handler, MessageResult};
 use faden_bdi::belief::Why;
 use faden_bdi::belief::quotes::Quotes;
-use faden_bdi::belief::shop::{Revision, ShopBeliefs};
+use faden_bdi::belief::shop::{Revision, ShopBeliefs, Trace};
 use faden_bdi::id::ProductId;
 use faden_bdi::percept::{Percept, ShopNews};
 use faden_bdi::time::Time;
@@ -32,14 +32,14 @@ pub(crate) struct Revise {
     pub now: Time,
 }
 
-/// τ's account of one percept, and all beliefs as they were right after it.
 pub(crate) struct Revised {
-    pub revision: Revision,
+    /// One for each arrival.
+    pub revisions: Arc<Vec<(Revision, Trace)>>,
     pub beliefs: ShopBeliefs,
 }
 
 impl Job for Revise {
-    type Output = Vec<Revised>;
+    type Output = Revised;
     const NAME: &'static str = "revise";
 }
 
@@ -49,14 +49,11 @@ impl Handler<Letter<Revise>> for Retriever {
     fn handle(&mut self, letter: Letter<Revise>, _: &mut Context<Self>) -> Self::Result {
         letter.open(|Revise { world, arrivals, now }| {
             let mut beliefs = world.beliefs.clone();
-            let revise = |arrival: &Arrival| {
-                let revision = match arrival.is_duplicate {
-                    true => Revision::rejected(Why::Duplicate),
-                    false => beliefs.revise(&arrival.percept, now, &self.parts.policy.beliefs),
-                };
-                Revised { revision, beliefs: beliefs.clone() }
+            let revise = |arrival: &Arrival| match arrival.is_duplicate {
+                true => (Revision::rejected(Why::Duplicate), Trace::default()),
+                false => beliefs.revise_traced(&arrival.percept, now, &self.parts.policy.beliefs),
             };
-            arrivals.iter().map(revise).collect()
+            Revised { revisions: Arc::new(arrivals.iter().map(revise).collect()), beliefs }
         })
     }
 }

@@ -13,12 +13,12 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::journal::ShopStep;
-use super::record::decode;
-use super::{Store, Take, keys};
+use super::journal::{self, ShopStep};
+use super::record::encode;
+use super::{EntryId, Store, Take, Write, keys};
 use crate::Error;
 
-const PAGE: usize = 2000;
+const ENTRIES_A_READ: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -42,7 +42,6 @@ pub struct Seen {
 /// What one step did to a product.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
-    pub step: u64,
     pub at: Time,
     /// What the step replaced. The present beliefs, walked back through these, give any earlier state.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -133,8 +132,13 @@ impl Mark {
             |old: &Arc<Listing>| new.is_some_and(|new| Arc::ptr_eq(old, new.listing()) || old == new.listing());
         let listing = old.map(Product::listing).filter(|old| !is_kept(old)).cloned();
         let has_news = doubted.is_some() || !before.is_empty() || listing.is_some();
-        has_news.then_some(Self { step: step.number, at: step.now, before, doubted, listing })
+        has_news.then_some(Self { at: step.now, before, doubted, listing })
     }
+}
+
+/// One entry holds a product's marks of one commit.
+pub(crate) fn append(product: &ProductId, marks: &[Mark]) -> Write {
+    Write::Append { log: keys::history(product), id: None, fields: vec![(journal::RECORD, encode(&marks))], keep: None }
 }
 
 /// Calls `visit` with a product's marks after `since`, from the latest back.
@@ -144,19 +148,21 @@ pub async fn walk_back(
     since: Time,
     mut visit: impl FnMut(Mark) + Send,
 ) -> Result<(), Error> {
-    let (key, from) = (keys::history(product), since.timestamp_millis());
-    let (mut until, mut limit) = (i64::MAX, PAGE);
+    let (log, mut until) = (keys::history(product), EntryId::MAX);
     loop {
-        let mut page = store.marks(&key, from..=until, Take::Last(limit)).await?;
-        let is_last = page.len() < limit;
-        if let Some(oldest) = page.last().map(|(_, score)| *score).filter(|_| !is_last) {
-            // The page may end inside a millisecond, whose marks must be sorted together.
-            page.retain(|(_, score)| *score > oldest);
-            (until, limit) = (oldest, if page.is_empty() { limit * 2 } else { PAGE });
+        // An entry's id is from the store's clock, so it cannot stand in for a mark's time.
+        let entries = store.entries(&log, EntryId::MIN..=until, Take::Last(ENTRIES_A_READ)).await?;
+        let is_last = entries.len() < ENTRIES_A_READ;
+        let visited = until;
+        for (id, marks) in journal::records::<Vec<Mark>>(entries)?.into_iter().filter(|(id, _)| *id != visited) {
+            for mark in marks.into_iter().rev() {
+                if mark.at <= since {
+                    return Ok(());
+                }
+                visit(mark);
+            }
+            until = id;
         }
-        let mut marks = page.iter().map(|(bytes, _)| decode(bytes)).collect::<Result<Vec<Mark>, _>>()?;
-        marks.sort_by_key(|mark| std::cmp::Reverse(mark.step));
-        marks.into_iter().filter(|mark| mark.at > since).for_each(&mut visit);
         if is_last {
             return Ok(());
         }

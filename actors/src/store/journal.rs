@@ -1,5 +1,6 @@
 //! The journals. A step holds all that it read, so running it again needs nothing else.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use faden_bdi::belief::Verdict;
@@ -18,13 +19,17 @@ use faden_bdi::time::Time;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::record::decode_some;
-use super::{Entry, EntryId, Store, Take, keys};
+use super::record::{decode, encode};
+use super::{Bytes, Entry, EntryId, Store, Take, keys};
 use crate::Error;
 use crate::session::Answer;
 
 /// The field of a log entry that holds its record.
 pub const RECORD: &str = "record";
+/// Stands for `RECORD` in a large entry of the shop's journal: the same bytes, as an LZ4 block behind its length.
+const PACKED: &str = "packed";
+/// A smaller entry would gain little, and stays readable with `redis-cli`.
+const PACK_FROM_BYTES: usize = 16 << 10;
 /// The field of a shop entry that tells other replicas which products to load again.
 pub const TOUCHED: &str = "touched";
 
@@ -40,6 +45,15 @@ pub enum ShopEntry {
     },
     /// The journal is only ever trimmed to the first part of a complete snapshot.
     Snapshot(SnapshotPart),
+}
+
+impl ShopEntry {
+    pub(crate) fn as_field(&self) -> (&'static str, Bytes) {
+        match encode(self) {
+            record if record.len() < PACK_FROM_BYTES => (RECORD, record),
+            record => (PACKED, lz4_flex::compress_prepend_size(&record)),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -146,9 +160,12 @@ pub async fn sessions(store: &dyn Store, take: Take) -> Result<Vec<(SessionId, T
 }
 
 pub(crate) fn records<T: DeserializeOwned>(entries: Vec<Entry>) -> Result<Vec<(EntryId, T)>, Error> {
-    let record = |entry: &Entry| {
-        let missing = || Error::Unreadable(format!("the journal entry {} has no record", entry.id));
-        Ok((entry.id, decode_some(entry.field(RECORD))?.ok_or_else(missing)?))
-    };
-    entries.iter().map(record).collect()
+    entries.iter().map(|entry| Ok((entry.id, decode(&record_of(entry)?)?))).collect()
+}
+
+/// An entry's record, not yet decoded.
+pub fn record_of(entry: &Entry) -> Result<Cow<'_, [u8]>, Error> {
+    let unpacked = || Some(lz4_flex::decompress_size_prepended(entry.field(PACKED)?).ok()?.into());
+    let damaged = || Error::Unreadable(format!("the journal entry {} is damaged", entry.id));
+    entry.field(RECORD).map(Cow::from).or_else(unpacked).ok_or_else(damaged)
 }

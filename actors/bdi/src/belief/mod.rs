@@ -1,7 +1,7 @@
 //! Beliefs, and τ, the only code that can change them.
 //!
 //! Every field of a belief set is private to this module. Other code gets shared references, and the
-//! only methods that take `&mut self` are called `revise`.
+//! only methods that take `&mut self` are τ's, and have `revise` in their name.
 //!
 //! ```compile_fail
 //! fn overwrite(price: &mut faden_bdi::belief::Belief<u32>) {

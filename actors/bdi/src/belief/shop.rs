@@ -42,6 +42,26 @@ pub struct Change {
     pub to: Option<String>,
 }
 
+/// What one percept did to the beliefs. With it, a copy can follow τ percept by percept, where keeping the beliefs
+/// after each would copy a path through the tree of products every time.
+#[derive(Clone, Debug, Default)]
+pub struct Trace {
+    /// The product that the percept was about, before and after.
+    versions: [Option<Arc<Product>>; 2],
+    /// All beliefs afterwards, unless only that product's figures can have changed.
+    whole: Option<Box<ShopBeliefs>>,
+}
+
+impl Trace {
+    pub fn versions(&self) -> &[Option<Arc<Product>>; 2] {
+        &self.versions
+    }
+
+    pub fn is_about_figures(&self) -> bool {
+        self.whole.is_none()
+    }
+}
+
 impl Revision {
     pub fn rejected(why: Why) -> Self {
         Self { verdict: Verdict::Rejected(why), product: None, changes: Vec::new() }
@@ -57,7 +77,7 @@ impl Revision {
 impl ShopBeliefs {
     /// τ. Dropping repeats takes a memory of ids, which is the store's part.
     pub fn revise(&mut self, percept: &Percept<ShopNews>, now: Time, policy: &BeliefPolicy) -> Revision {
-        if percept.observed_at > after(now, policy.max_clock_skew) {
+        if is_from_the_future(percept, now, policy) {
             return Revision::rejected(Why::FromTheFuture);
         }
         let (verdict, product) = match &percept.content {
@@ -77,7 +97,7 @@ impl ShopBeliefs {
             ShopNews::Price { subject, .. }
             | ShopNews::Stock { subject, .. }
             | ShopNews::Sold { subject, .. }
-            | ShopNews::CompetitorPrice { subject, .. } => return self.observe(subject, percept, now, policy),
+            | ShopNews::CompetitorPrice { subject, .. } => return self.observe(subject, percept, now, policy).0,
             ShopNews::Pause { paused } => {
                 let changes = std::mem::replace(&mut self.is_paused, *paused) != *paused;
                 let verdict =
@@ -91,18 +111,54 @@ impl ShopBeliefs {
         Revision { verdict, product: Some(product.clone()), changes: Vec::new() }
     }
 
-    fn observe(&mut self, subject: &str, percept: &Percept<ShopNews>, now: Time, policy: &BeliefPolicy) -> Revision {
-        let Some((product, sku)) = self.resolve(subject) else {
-            return Revision::rejected(Why::UnknownSubject);
-        };
-        let (mut product, sku) = (Product::clone(product), sku.cloned());
-        let mut changes = Vec::new();
-        let verdict = revise_market::observe(&mut product, sku.as_ref(), percept, now, policy, &mut changes);
-        let id = product.id.clone();
-        if !verdict.is_rejected() {
-            self.products.insert(id.clone(), Arc::new(product));
+    /// `revise`, with the trace that it leaves.
+    pub fn revise_traced(
+        &mut self,
+        percept: &Percept<ShopNews>,
+        now: Time,
+        policy: &BeliefPolicy,
+    ) -> (Revision, Trace) {
+        if let ShopNews::Price { subject, .. }
+        | ShopNews::Stock { subject, .. }
+        | ShopNews::Sold { subject, .. }
+        | ShopNews::CompetitorPrice { subject, .. } = &percept.content
+            && !is_from_the_future(percept, now, policy)
+        {
+            return self.observe(subject, percept, now, policy);
         }
-        Revision { verdict, product: Some(id), changes }
+        let before = self.clone();
+        let revision = self.revise(percept, now, policy);
+        let versions = [&before, self].map(|beliefs| beliefs.products.get(revision.product.as_ref()?).cloned());
+        (revision, Trace { versions, whole: Some(Box::new(self.clone())) })
+    }
+
+    /// These beliefs, which are as τ found them, as it left them.
+    pub fn following(mut self, trace: &Trace) -> Self {
+        if let Some(whole) = &trace.whole {
+            return Self::clone(whole);
+        }
+        if let [_, Some(product)] = &trace.versions {
+            self.products.insert(product.id.clone(), product.clone());
+        }
+        self
+    }
+
+    fn observe(
+        &mut self,
+        subject: &str,
+        percept: &Percept<ShopNews>,
+        now: Time,
+        policy: &BeliefPolicy,
+    ) -> (Revision, Trace) {
+        let Some((old, sku)) = self.resolve(subject) else {
+            return (Revision::rejected(Why::UnknownSubject), Trace::default());
+        };
+        let (mut product, old, mut changes) = (Product::clone(old), old.clone(), Vec::new());
+        let verdict = revise_market::observe(&mut product, sku, percept, now, policy, &mut changes);
+        let new = if verdict.is_rejected() { old.clone() } else { Arc::new(product) };
+        self.products.insert(new.id.clone(), new.clone());
+        let revision = Revision { verdict, product: Some(new.id.clone()), changes };
+        (revision, Trace { versions: [Some(old), Some(new)], whole: None })
     }
 
     fn note_outcome(&mut self, command: &ShopCommand, percept: &Percept<ShopNews>, now: Time) -> Verdict {
@@ -209,6 +265,10 @@ impl ShopBeliefs {
             .or_else(|| Some((self.product(subject)?, None)))
             .or_else(|| by_sku(self.gtins.get(gtin_key(subject))?.as_str()))
     }
+}
+
+fn is_from_the_future(percept: &Percept<ShopNews>, now: Time, policy: &BeliefPolicy) -> bool {
+    percept.observed_at > after(now, policy.max_clock_skew)
 }
 
 /// GTIN-8, -12, -13 and -14 are one number with more or fewer leading zeros.

@@ -176,6 +176,15 @@ fn no_null_or_worthless_value_ever_becomes_a_belief() {
 }
 
 #[test]
+fn a_copy_that_follows_the_trace_believes_the_same() {
+    after_every_step(|earlier, percept, _, shop| {
+        let mut traced = earlier.beliefs.clone();
+        let (_, trace) = traced.revise_traced(percept, shop.now, &shop.policy.beliefs);
+        assert!(traced == shop.beliefs && earlier.beliefs.clone().following(&trace) == shop.beliefs);
+    });
+}
+
+#[test]
 fn no_discount_passes_the_margin_floor_for_any_variant_tier_or_currency() {
     after_every_step(|_, _, _, shop| {
         let settings = &shop.policy.strategy;

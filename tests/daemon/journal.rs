@@ -1,0 +1,49 @@
+//! The shop's journal and a product's history, where they grow large.
+
+use chrono::Utc;
+use faden_actors::store::journal::{self, RECORD, ShopEntry};
+use faden_actors::store::{EntryId, Take, Transaction, Write, keys};
+use itertools::Itertools;
+
+use crate::agent::{self, observe};
+use crate::daemon::stock;
+use crate::redis_server::Redis;
+use crate::store;
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_large_entry_is_packed_and_reads_back_whole() {
+    let redis = Redis::start();
+    let agent = agent::start(store::open(&redis.url), |_| {}).await;
+    let (store, events) = (agent.store().as_ref(), (0..200).map(|step| stock("KAMM-42", 15 + step % 9)).collect_vec());
+    observe(&agent, &events).await;
+    let mut read = journal::of_shop(store, EntryId::MIN, Take::First(99)).await.unwrap().into_iter();
+    let of_the_events = |(id, entry)| match entry {
+        ShopEntry::Steps(steps) if steps[0].event.is_some() => Some((id, steps)),
+        _ => None,
+    };
+    let (id, steps) = read.find_map(of_the_events).unwrap();
+    assert_eq!(store.entries(keys::JOURNAL, id..=id, Take::First(1)).await.unwrap()[0].field(RECORD), None);
+    let ids = events.iter().map(|event| event["id"].as_str());
+    itertools::assert_equal(steps.iter().map(|step| step.event.as_deref()), ids);
+}
+
+#[tokio::test]
+async fn a_packed_entry_that_is_cut_off_is_named() {
+    let store = store::open("memory");
+    let fields = vec![("packed", vec![0, 1, 0, 0, 0xf0])];
+    let writes = vec![Write::Append { log: keys::JOURNAL.into(), id: "5-1".parse().ok(), fields, keep: None }];
+    store.commit(Transaction { guards: Vec::new(), writes }).await.unwrap();
+    let error = journal::of_shop(store.as_ref(), EntryId::MIN, Take::First(1)).await.unwrap_err();
+    assert!(error.to_string().contains("5-1 is damaged"), "{error}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_belief_is_recalled_from_behind_more_commits_than_one_read_holds() {
+    let agent = agent::start(store::open("memory"), |_| {}).await;
+    observe(&agent, &[stock("KAMM-42", 14)]).await;
+    let then = Utc::now();
+    for step in 0..520 {
+        observe(&agent, &[stock("KAMM-42", 15 + step % 9)]).await;
+    }
+    assert_eq!(agent.beliefs("KAMM-42", Some(then)).await.unwrap().stock.unwrap().value.to_string(), "14");
+}
