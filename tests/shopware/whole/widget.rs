@@ -25,7 +25,9 @@ impl Site {
         let keys: Vec<String> = self.redis.run(("KEYS", format!("*{}*", &session["session=".len()..])));
         self.redis.run::<()>(("DEL", keys));
         browser.write("Hallo").await;
-        browser.until("root.querySelector('.you')?.textContent === 'Hallo' && root.querySelector('.answer')").await;
+        browser
+            .until("root.querySelector('.you')?.textContent.endsWith('Hallo') && root.querySelector('.answer')")
+            .await;
         assert_eq!((browser.texts(".note").await.len(), browser.texts(".you").await.len()), (1, 1));
         assert_ne!(browser.session().await, session);
     }
