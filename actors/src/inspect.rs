@@ -124,7 +124,7 @@ impl Agent {
 
     /// It begins later than `since` where the product or the retention does.
     pub async fn course(&self, product: &Product, since: Time) -> Result<Course, Error> {
-        let (listed_at, now) = (product.variants().iter().map(Variant::listed_at).min(), Utc::now());
+        let (listed_at, now) = (product.variants().iter().map(|variant| variant.listed_at()).min(), Utc::now());
         let since = since.max(self.kept_since()).max(listed_at.unwrap_or(since));
         let (mut figures, finest) = (history::figures(Some(product)), (now - since) / POINTS as i32);
         let mut course = Course { since, figures: BTreeMap::new(), doubted: Vec::new() };

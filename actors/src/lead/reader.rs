@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use chrono::Utc;
-use faden_bdi::belief::product::{Product, Variant};
+use faden_bdi::belief::product::Product;
 use faden_bdi::id::ProductId;
 use faden_bdi::percept::{Percept, ProductSheet, ShopNews};
 use faden_bdi::time::Time;
@@ -218,8 +218,9 @@ impl Reader {
         let gone: HashSet<_> = page.gone.iter().map(String::as_str).collect();
         let may_be_renamed = page.sheets.iter().any(|sheet| world.beliefs.product(sheet.id.as_str()).is_none());
         let (mut delisted, mut parents) = (Vec::new(), Vec::new());
-        let has_lost_variant =
-            |product: &Product| product.variants().iter().filter_map(Variant::shop_id).any(|id| gone.contains(id));
+        let has_lost_variant = |product: &Product| {
+            product.variants().iter().filter_map(|variant| variant.shop_id()).any(|id| gone.contains(id))
+        };
         for product in world.beliefs.products().take_while(|_| may_be_renamed || !gone.is_empty()) {
             let Some(key) = product.shop_id() else { continue };
             match read.get(key) {

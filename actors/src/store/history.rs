@@ -67,7 +67,7 @@ fn seen<T>(belief: &Belief<T>, value: Decimal) -> Seen {
     Seen { value, source: belief.source().clone(), observed_at: belief.observed_at() }
 }
 
-fn each_figure<'a>(variants: &'a [Variant], rivals: &'a [Rival]) -> impl Iterator<Item = (Figure, Seen)> {
+fn each_figure<'a>(variants: &'a [Arc<Variant>], rivals: &'a [Rival]) -> impl Iterator<Item = (Figure, Seen)> {
     let money = |belief: &Belief<Money>| seen(belief, belief.value().rounded());
     let own = variants.iter().flat_map(move |variant| {
         let sku = || variant.sku().clone();

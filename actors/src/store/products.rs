@@ -1,5 +1,7 @@
 //! What is stored by product: a record for its outline, one for each variant, and one for its stance.
 
+use std::sync::Arc;
+
 use faden_bdi::belief::outline::Outline;
 use faden_bdi::belief::product::{Product, Variant};
 use faden_bdi::id::{ProductId, Sku};
@@ -51,7 +53,8 @@ pub(crate) fn save<'a>(changes: impl Iterator<Item = [Option<&'a Product>; 2]>) 
         if outline == old.map(Outline::of) {
             continue;
         }
-        let gone = olds.iter().map(Variant::sku).filter(|sku| news.iter().all(|variant| variant.sku() != *sku));
+        let gone =
+            olds.iter().map(|variant| variant.sku()).filter(|sku| news.iter().all(|variant| variant.sku() != *sku));
         variants.unset.extend(gone.map(|sku| variant_field(id, sku)));
         outlines.put(id, outline);
     }
@@ -78,7 +81,7 @@ pub(crate) async fn complete(
     let mut records = store.fields(&wanted).await?.into_iter();
     let mut fill = |outline: Outline| -> Result<Option<Product>, Error> {
         let own = records.by_ref().take(outline.skus().len());
-        let variants: Vec<Variant> = own.map(decode_some).flatten_ok().try_collect()?;
+        let variants: Vec<Arc<Variant>> = own.map(decode_some).flatten_ok().try_collect()?;
         Ok((!variants.is_empty() || outline.skus().is_empty()).then(|| outline.filled(variants)))
     };
     outlines.into_iter().map(|(id, outline)| Ok((id, outline.map(&mut fill).transpose()?.flatten()))).collect()

@@ -197,7 +197,7 @@ fn check_fit(card: &Card, product: &Product, shows: &Shows) -> anyhow::Result<()
         wanted.iter().all(has) && (shows.size.is_none() || is_as_shown)
     };
     let options = wanted.iter().map(|(axis, value)| format!("{axis} {value}")).join(" and ");
-    ensure!(product.variants().iter().any(fits), "{id} cannot be had in {options} as shown");
+    ensure!(product.variants().iter().any(|variant| fits(variant)), "{id} cannot be had in {options} as shown");
     Ok(())
 }
 

@@ -96,7 +96,7 @@ fn signed(value: Decimal) -> String {
 }
 
 fn units(product: &Product) -> Option<u64> {
-    product.variants().iter().filter_map(Variant::stock).map(|stock| u64::from(*stock.value())).sum1()
+    product.variants().iter().filter_map(|variant| variant.stock()).map(|stock| u64::from(*stock.value())).sum1()
 }
 
 pub(in crate::console) async fn show(visit: Visit, view: Query<View>) -> Page {
@@ -191,7 +191,11 @@ fn lowest_last(points: &Points) -> Decimal {
 
 /// Variants with the same course share a line. The lowest comes first.
 fn by_variant<'a>(product: &Product, course: &'a Course, figure: fn(Sku) -> Figure) -> Vec<(String, &'a Points)> {
-    let lines = product.variants().iter().filter_map(|it| Some((course.figures.get(&figure(it.sku().clone()))?, it)));
+    let lines = product
+        .variants()
+        .iter()
+        .map(AsRef::<Variant>::as_ref)
+        .filter_map(|it| Some((course.figures.get(&figure(it.sku().clone()))?, it)));
     let name = |variants: Vec<&Variant>| {
         let names = variants.iter().take(NAMES_A_LINE).map(|variant| variant_name(product, variant));
         names.chain((variants.len() > NAMES_A_LINE).then(|| "…".to_owned())).join(" · ")

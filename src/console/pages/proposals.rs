@@ -137,7 +137,7 @@ fn stock(visit: &Visit, world: &World, product: &Product) -> Markup {
     let is_shown = |(place, variant): &(usize, &Variant)| {
         *place < VARIANTS_SHOWN || world.strategy.steers(product.id(), variant.sku())
     };
-    let shown = product.variants().iter().enumerate().filter(is_shown).collect_vec();
+    let shown = product.variants().iter().map(AsRef::as_ref).enumerate().filter(is_shown).collect_vec();
     html! {
         .stack.tight {
             h3 { (say!(visit.language, "proposal-stock", product = product.listing().title)) }

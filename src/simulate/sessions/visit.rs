@@ -127,8 +127,9 @@ impl<'a> Visit<'a> {
             variant.is_buyable() && is_affordable && need.allows_options(variant.options())
         };
         let candidates = need.kinds.iter().flat_map(|kind| self.shop.in_category(kind)).filter(|_| !self.is_sold_out);
-        let found =
-            candidates.filter(|product| !query.skip.contains(product.id()) && product.variants().iter().any(fits));
+        let found = candidates.filter(|product| {
+            !query.skip.contains(product.id()) && product.variants().iter().any(|variant| fits(variant))
+        });
         let products: Vec<_> = found.take(self.policy.chat.max_products).map(|product| product.id().clone()).collect();
         let unmet = if products.is_empty() { vec![Unmet::Availability] } else { Vec::new() };
         Findings { products, unmet, ..Findings::default() }

@@ -26,7 +26,7 @@ use crate::id::Source;
 use crate::percept::Percept;
 use crate::time::Time;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Belief<T> {
     value: T,
     source: Source,

@@ -1,5 +1,7 @@
 //! A product apart from its variants, so that a new stock figure is stored without the texts and the other sizes.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::product::{Product, Variant};
@@ -33,7 +35,7 @@ impl Outline {
         &self.skus
     }
 
-    pub fn filled(self, variants: Vec<Variant>) -> Product {
+    pub fn filled(self, variants: Vec<Arc<Variant>>) -> Product {
         Product { variants, ..self.product }
     }
 }

@@ -68,7 +68,7 @@ impl Limits {
 }
 
 /// A tier price, or the price in another currency, which a discount would cover too.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PricePoint {
     pub net: Money,
     /// Net, in the same currency.
@@ -82,7 +82,8 @@ pub struct Product {
     pub(super) shop_id: Option<String>,
     pub(super) currency: Currency,
     pub(super) listing: Belief<Arc<Listing>>,
-    pub(super) variants: Vec<Variant>,
+    /// Shared between versions, as a percept is nearly always about one of them.
+    pub(super) variants: Vec<Arc<Variant>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) rivals: Vec<Rival>,
     /// The discount whose promotion the shop has confirmed.
@@ -90,7 +91,8 @@ pub struct Product {
     pub(super) promotion: Option<Belief<IntentionId>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// With `Eq`, two `Arc`s of one variant are equal by their address.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Variant {
     pub(super) sku: Sku,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -141,12 +143,12 @@ impl Product {
         &self.listing.value.category
     }
 
-    pub fn variants(&self) -> &[Variant] {
+    pub fn variants(&self) -> &[Arc<Variant>] {
         &self.variants
     }
 
     pub fn variant(&self, sku: &str) -> Option<&Variant> {
-        self.variants.iter().find(|variant| variant.sku.as_str() == sku)
+        self.variants.iter().find(|variant| variant.sku.as_str() == sku).map(Arc::as_ref)
     }
 
     pub fn rivals(&self) -> &[Rival] {

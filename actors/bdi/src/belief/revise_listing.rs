@@ -31,7 +31,7 @@ pub(super) fn list(
         listing: listing
             .cloned()
             .unwrap_or_else(|| Belief::from_percept(Arc::new(sheet.listing.clone()), percept, now)),
-        variants: variants.collect(),
+        variants: variants.map(Arc::new).collect(),
         rivals: Vec::new(),
         promotion: known.and_then(|product| product.promotion.clone()),
     };

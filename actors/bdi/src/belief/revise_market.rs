@@ -1,5 +1,7 @@
 //! τ for what feeds say about prices, stock and competitors.
 
+use std::sync::Arc;
+
 use rust_decimal::Decimal;
 
 use super::product::{Product, Rival, Variant};
@@ -63,11 +65,19 @@ fn check(claim: &ClaimedPrice, product: &Product) -> Result<Money, Why> {
 /// A feed cannot overrule a connected shop. Where it disagrees, the shop is read again.
 fn compare_with_shop(product: &Product, sku: Option<&Sku>, agrees: impl Fn(&Variant) -> bool) -> Verdict {
     let mut meant = product.variants.iter().filter(|variant| sku.is_none_or(|sku| variant.sku == *sku));
-    if meant.all(agrees) { Verdict::Unchanged(Why::SameValue) } else { Verdict::Held(Why::ShopOutranks) }
+    if meant.all(|variant| agrees(variant)) {
+        Verdict::Unchanged(Why::SameValue)
+    } else {
+        Verdict::Held(Why::ShopOutranks)
+    }
+}
+
+fn variant_mut<'a>(product: &'a mut Product, sku: Option<&Sku>) -> Result<&'a mut Variant, Why> {
+    product.variants.iter_mut().find(|variant| Some(&variant.sku) == sku).map(Arc::make_mut).ok_or(Why::UnknownSubject)
 }
 
 fn note_sale(product: &mut Product, sku: Option<&Sku>, units: u32, at: Time, now: Time) -> Result<Verdict, Why> {
-    let variant = product.variants.iter_mut().find(|variant| Some(&variant.sku) == sku).ok_or(Why::UnknownSubject)?;
+    let variant = variant_mut(product, sku)?;
     variant.sales.get_or_insert_with(|| Box::new(Sales::starting(at))).note(units, at, now);
     Ok(Verdict::Adopted(Why::NewerObservation))
 }
@@ -84,7 +94,7 @@ fn observe_price(
     changes: &mut Vec<Change>,
 ) -> Verdict {
     let meant = product.variants.iter_mut().filter(|variant| sku.is_none_or(|sku| variant.sku == *sku));
-    let verdicts = meant.map(|variant| {
+    let verdicts = meant.map(Arc::make_mut).map(|variant| {
         let (before, amount) = (variant.price.value(), seen.value.amount);
         let plausible = before.is_none_or(|known| {
             !is_far_under(amount, known.amount, policy) && !is_far_under(known.amount, amount, policy)
@@ -102,7 +112,7 @@ fn observe_stock(
     seen: Belief<u32>,
     changes: &mut Vec<Change>,
 ) -> Result<Verdict, Why> {
-    let variant = product.variants.iter_mut().find(|variant| Some(&variant.sku) == sku).ok_or(Why::UnknownSubject)?;
+    let variant = variant_mut(product, sku)?;
     let before = variant.stock.value();
     let verdict = variant.stock.observe(seen);
     note_change(changes, "stock", variant.sku.as_str(), before, variant.stock.value());

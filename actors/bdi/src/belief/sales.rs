@@ -9,7 +9,7 @@ const WINDOW_DAYS: i64 = 28;
 /// One order on the first day is not seven a week.
 const SHORTEST_DAYS: i64 = 7;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Sales {
     first_day: i64,
     /// Units by day since 1970, within the window.

@@ -8,7 +8,7 @@ use crate::money::{Money, share};
 use crate::policy::BeliefPolicy;
 use crate::time::after;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Tracked<T> {
     #[serde(default = "Option::default", skip_serializing_if = "Option::is_none")]
     pub believed: Option<Belief<T>>,
@@ -23,7 +23,7 @@ pub(super) struct Tracked<T> {
     undated: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Held<T> {
     seen: Belief<T>,
     evidence: Option<String>,

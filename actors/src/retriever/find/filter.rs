@@ -1,5 +1,7 @@
 //! Price, size and availability: hard filters on the current beliefs.
 
+use std::sync::Arc;
+
 use faden_bdi::belief::product::{Product, Variant};
 use faden_bdi::id::ProductId;
 use faden_bdi::need::{Need, Options, Order, SIZE, fits};
@@ -118,7 +120,7 @@ pub(super) fn prices<'a>(
     need: &'a Need,
     scene: &'a Scene,
 ) -> impl Iterator<Item = Option<Decimal>> {
-    let has_options = move |variant: &&Variant| {
+    let has_options = move |variant: &&Arc<Variant>| {
         let has = |(axis, value): (&String, &String)| match variant.options().get(axis) {
             Some(offered) => fits(offered, value),
             None => tells(listed, value),

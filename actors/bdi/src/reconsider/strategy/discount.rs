@@ -76,7 +76,7 @@ impl Review<'_> {
     }
 
     fn why_unattainable(&self, product: &Product, undercut: &Product) -> Option<Reason> {
-        if !product.variants().iter().any(Variant::is_buyable) {
+        if !product.variants().iter().any(|variant| variant.is_buyable()) {
             return Some(Reason::SoldOut);
         }
         let stands_in =

@@ -13,7 +13,8 @@ const TELLING_SALES: u64 = 10;
 impl<'a> Review<'a> {
     pub(super) fn scarce_variants<'p>(&self, product: &'p Product) -> impl Iterator<Item = &'p Variant> {
         let steers = self.strategy.steers_on(product.id());
-        product.variants().iter().filter(|variant| steers.iter().any(|steer| steer.subject == variant.sku().as_str()))
+        let variants = product.variants().iter().map(AsRef::as_ref);
+        variants.filter(|variant: &&Variant| steers.iter().any(|steer| steer.subject == variant.sku().as_str()))
     }
 
     /// Whether `candidate` has a variant that `will_do` for every size that is scarce in `scarce`.

@@ -118,7 +118,7 @@ impl<'a> Review<'a> {
         let has_moved = self.is_material(drift) || (self.discount_for(id).is_some() && !drift.is_zero());
         let has_come = match wait.awaited {
             Awaited::Stock => {
-                self.product(id).is_some_and(|product| product.variants().iter().any(Variant::is_buyable))
+                self.product(id).is_some_and(|product| product.variants().iter().any(|variant| variant.is_buyable()))
             }
             Awaited::Turn => true,
             _ => false,
@@ -170,7 +170,7 @@ impl<'a> Review<'a> {
     fn choose_target(&mut self, undercut: &'a Product) -> Result<&'a Product, Awaited> {
         let id = undercut.id();
         let Some(steer) = self.strategy.steers_on(id).first() else {
-            if !undercut.variants().iter().any(Variant::is_buyable) {
+            if !undercut.variants().iter().any(|variant| variant.is_buyable()) {
                 return self.wait_for(Awaited::Stock, id, Blocker::SoldOut);
             }
             return Ok(undercut);
