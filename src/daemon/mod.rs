@@ -64,6 +64,7 @@ impl Daemon {
         let (site, agent) = (self.site.clone(), &self.site.agent);
         let intake = Arc::new(agent.queue().clone());
         self.beside(async move { site.forget_idle_clients().await });
+        self.beside(give_back_memory(agent.clone()));
         self.beside(systemd::keep_notifying(agent.clone()));
         self.beside(crate::models::report_indexing(agent.clone()));
         self.beside(crate::prices::poll::run(self.site.clone()));
@@ -116,5 +117,14 @@ async fn warn_of_risks(agent: Agent) {
             Ok(risks) => return risks.iter().for_each(|risk| tracing::warn!("{risk}")),
             Err(_) => tokio::time::sleep(Duration::from_secs(1)).await,
         }
+    }
+}
+
+/// The allocator returns freed memory only while it is being used, so an idle daemon would stay at its peak.
+async fn give_back_memory(agent: Agent) {
+    agent.ready().await;
+    loop {
+        mimalloc::collect(true);
+        tokio::time::sleep(Duration::from_secs(30)).await;
     }
 }
