@@ -9,11 +9,17 @@ use crate::rig::Rig;
 use crate::{against_target, catalogue, figure};
 
 const CLIENTS: usize = 32;
+/// On a shared machine, one round differs from the next by up to a third.
+const ROUNDS: usize = 5;
 
 pub async fn turn() {
-    let (yardstick, rig) = (xadd(50_000, 1).cpu_us, Rig::start(CATALOG).await);
+    let (rig, mut rounds) = (Rig::start(CATALOG).await, Vec::new());
     against_target("idle memory on the demo shop", rig.megabytes(), "MB", ..40.0);
-    let turn = rig.turn_cpu_us(1000, demo_visit).await;
+    for _ in 0..ROUNDS {
+        let yardstick = xadd(50_000, 1).cpu_us;
+        rounds.push((rig.turn_cpu_us(1000, demo_visit).await, yardstick));
+    }
+    let (turn, yardstick) = median_round(rounds);
     figure("Redis's CPU for one unpipelined XADD", yardstick, "µs");
     figure("CPU for a turn, daemon and Redis, with one client", turn, "µs");
     against_target("in XADDs", turn / yardstick, "×", ..=29.0);
@@ -26,12 +32,24 @@ pub async fn turn() {
 
 pub async fn percepts() {
     const SKUS: usize = 10_000;
-    let (yardstick, file) = (xadd(500_000, 100).per_second, catalogue::generate(SKUS));
-    let (rig, events) = (Rig::start(&file).await, events(200_000, SKUS));
-    let rate = events.len() as f64 / rig.work_off(&events).await.as_secs_f64();
+    let (file, mut rounds) = (catalogue::generate(SKUS), Vec::new());
+    for _ in 0..ROUNDS {
+        let yardstick = xadd(500_000, 100).per_second;
+        let (rig, events) = (Rig::start(&file).await, events(200_000, SKUS));
+        rounds.push((events.len() as f64 / rig.work_off(&events).await.as_secs_f64(), yardstick));
+    }
+    let (rate, yardstick) = median_round(rounds);
     figure("Redis's pipelined XADD rate", yardstick, "a second");
     figure("percepts revised, deliberated and journaled", rate, "a second");
     against_target("share of the XADD rate", 100.0 * rate / yardstick, "%", 10.0..);
+}
+
+/// Of rounds that each give a figure and its yardstick, the one with the median ratio. Prints all ratios.
+fn median_round(mut rounds: Vec<(f64, f64)>) -> (f64, f64) {
+    let ratio = |(figure, yardstick): &(f64, f64)| figure / yardstick;
+    rounds.sort_by(|one, other| ratio(one).total_cmp(&ratio(other)));
+    println!("  figure to yardstick, by round: {:.3?}", rounds.iter().map(ratio).collect::<Vec<_>>());
+    rounds[rounds.len() / 2]
 }
 
 pub async fn latency() {
