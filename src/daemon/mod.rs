@@ -2,6 +2,7 @@
 
 pub mod assembly;
 pub mod log;
+mod memory;
 mod systemd;
 
 use std::net::{SocketAddr, TcpListener};
@@ -34,6 +35,7 @@ pub struct Daemon {
 }
 
 pub async fn serve(settings: Settings) -> anyhow::Result<()> {
+    let thrift = memory::Thrift::begin();
     let store = store::open(&settings.store)?;
     let shop = AnyShop::open(&settings, &store)?;
     let parts = assembly::parts(&settings, store, &shop)?;
@@ -42,6 +44,11 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
     }
     let daemon = Daemon::start(settings, parts, shop, false)?;
     daemon.beside(warn_of_risks(daemon.site.agent.clone()));
+    let agent = daemon.site.agent.clone();
+    daemon.beside(async move {
+        agent.ready().await;
+        drop(thrift);
+    });
     daemon.run().await
 }
 
@@ -64,7 +71,7 @@ impl Daemon {
         let (site, agent) = (self.site.clone(), &self.site.agent);
         let intake = Arc::new(agent.queue().clone());
         self.beside(async move { site.forget_idle_clients().await });
-        self.beside(give_back_memory(agent.clone()));
+        self.beside(memory::keep_giving_back());
         self.beside(systemd::keep_notifying(agent.clone()));
         self.beside(crate::models::report_indexing(agent.clone()));
         self.beside(crate::prices::poll::run(self.site.clone()));
@@ -117,14 +124,5 @@ async fn warn_of_risks(agent: Agent) {
             Ok(risks) => return risks.iter().for_each(|risk| tracing::warn!("{risk}")),
             Err(_) => tokio::time::sleep(Duration::from_secs(1)).await,
         }
-    }
-}
-
-/// The allocator returns freed memory only while it is being used, so an idle daemon would stay at its peak.
-async fn give_back_memory(agent: Agent) {
-    agent.ready().await;
-    loop {
-        mimalloc::collect(true);
-        tokio::time::sleep(Duration::from_secs(30)).await;
     }
 }
