@@ -65,7 +65,8 @@ impl Term {
         let (mut pending, mut is_whole) = (None::<Prepared>, true);
         for batch in units.chunks(BATCH) {
             let world = pending.as_ref().map_or_else(|| self.agent.world(), |pending| pending.sealed.world.clone());
-            let (finished, next) = tokio::join!(self.finish(pending.take()), self.prepare(&world, batch, 1));
+            // The actors get their work first, so that they are busy while the commit is being sent.
+            let (next, finished) = tokio::join!(self.prepare(&world, batch, 1), self.finish(pending.take()));
             finished?;
             match next {
                 // One of them breaks an actor, so each goes alone to find which.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use faden_bdi::percept::{OrderLine, Percept, SessionNews, ShopNews};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::batches::{BATCH, Unit};
 use super::reader::Unread;
@@ -50,7 +51,9 @@ pub(super) async fn run(term: Arc<Term>) -> Result<(), Error> {
 }
 
 async fn sort(agent: &Agent, entries: Vec<Entry>) -> Result<(Vec<Unit>, Vec<Personal>), Error> {
-    let events = entries.iter().map(|entry| queue::read(entry).map(|event| (event.marker(), event))).collect_vec();
+    let read = |entry| queue::read(entry).map(|event| (event.marker(), event));
+    // Redis has nothing to do meanwhile, so its core can help.
+    let events: Vec<_> = entries.par_iter().with_min_len(BATCH).map(read).collect();
     let markers = events.iter().flatten().map(|(marker, _)| marker.clone().into_bytes()).collect_vec();
     let mut are_known = agent.store().are_marked(keys::SEEN, &markers).await?.into_iter();
     let (world, mut in_batch) = (agent.world(), HashSet::new());

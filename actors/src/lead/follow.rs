@@ -134,7 +134,7 @@ pub(super) async fn publish(agent: &Agent, world: Arc<World>, touched: &BTreeSet
 
 fn is_listed_alike(old: &Product, new: &Product) -> bool {
     let mut variants = old.variants().iter().zip(new.variants());
-    (Arc::ptr_eq(old.listing(), new.listing()) || old.listing() == new.listing())
+    old.listing() == new.listing()
         && old.variants().len() == new.variants().len()
         && variants
             .all(|(old, new)| old.sku() == new.sku() && old.gtin() == new.gtin() && old.options() == new.options())

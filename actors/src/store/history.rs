@@ -128,8 +128,7 @@ impl Mark {
         });
         // Each variant knows when it was first listed, so a new product needs no mark.
         let before = old.map(|old| replaced(old, new)).unwrap_or_default();
-        let is_kept =
-            |old: &Arc<Listing>| new.is_some_and(|new| Arc::ptr_eq(old, new.listing()) || old == new.listing());
+        let is_kept = |old: &Arc<Listing>| new.is_some_and(|new| old == new.listing());
         let listing = old.map(Product::listing).filter(|old| !is_kept(old)).cloned();
         let has_news = doubted.is_some() || !before.is_empty() || listing.is_some();
         has_news.then_some(Self { at: step.now, before, doubted, listing })

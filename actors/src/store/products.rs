@@ -49,14 +49,13 @@ pub(crate) fn save<'a>(changes: impl Iterator<Item = [Option<&'a Product>; 2]>) 
         // Nearly always the same SKU stands in the same place.
         let differing = news.iter().enumerate().filter(|(place, variant)| olds.get(*place) != Some(variant));
         variants.set.extend(differing.map(|(_, variant)| (variant_field(id, variant.sku()), encode(variant))));
-        let outline = new.map(Outline::of);
-        if outline == old.map(Outline::of) {
+        if old.zip(new).is_some_and(|(old, new)| Outline::is_shared_by(old, new)) {
             continue;
         }
         let gone =
             olds.iter().map(|variant| variant.sku()).filter(|sku| news.iter().all(|variant| variant.sku() != *sku));
         variants.unset.extend(gone.map(|sku| variant_field(id, sku)));
-        outlines.put(id, outline);
+        outlines.put(id, new.map(Outline::of));
     }
     outlines.into_writes(keys::BELIEFS).chain(variants.into_writes(keys::VARIANTS))
 }

@@ -15,7 +15,7 @@ use crate::need::Options;
 use crate::time::Time;
 
 /// A product's texts, which anyone may see.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Listing {
     pub title: String,
@@ -36,7 +36,7 @@ pub struct Listing {
     pub is_hidden: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Translation {
     pub title: String,
