@@ -62,7 +62,7 @@ async fn the_queue_lags_while_nobody_works_it_off_and_a_scrape_outlives_redis() 
     let mut redis = Redis::start();
     let settings = [("store.url", redis.url.as_str()), ("store.lease", "1m")];
     let (leader, follower) = (Daemon::start(&settings).await, Daemon::start(&settings).await);
-    leader.signal(rustix::process::Signal::STOP);
+    leader.freeze();
     let a_minute_ago = format!("{}-0", chrono::Utc::now().timestamp_millis() - 60_000);
     redis.run::<()>(("XADD", "faden:percepts", a_minute_ago, "event", competitor("GRAT", "189.00").to_string()));
     let metrics = scrape(&follower).await;

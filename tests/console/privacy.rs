@@ -64,7 +64,7 @@ async fn erasure_leaves_nothing_in_redis_or_the_log_and_spares_everyone_else() {
     let (leader, daemon) = (Daemon::start(&settings).await, Daemon::start(&settings).await);
     let (erika, other) = (Shopper::visit(&daemon, &redis, "erika").await, Shopper::visit(&daemon, &redis, "max").await);
     // While the writer stands still, events wait on the queue. It has read the first ones already.
-    leader.signal(Signal::STOP);
+    leader.freeze();
     let view = event("product.viewed", "SAUM", json!({"customer": erika.customer}));
     for event in [format!("not JSON about {}", erika.customer), view.to_string()] {
         redis.run::<()>(("XADD", "faden:percepts", "*", "event", event));

@@ -35,7 +35,7 @@ async fn a_replica_frozen_past_its_lease_is_replaced_and_then_follows() {
     let redis = Redis::start();
     let settings = [("store.url", redis.url.as_str()), ("store.lease", "2s")];
     let (first, second) = (Daemon::start(&settings).await, Daemon::start(&settings).await);
-    first.signal(Signal::STOP);
+    first.freeze();
     second.observe(json!([stock("KAMM-42", 17), competitor("GRAT", "189.00")])).await;
     first.signal(Signal::CONT);
     first.observe(competitor("GRAT", "188.00")).await;

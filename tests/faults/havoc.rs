@@ -68,7 +68,7 @@ impl Havoc {
                 (0..12).for_each(|_| cluster.model.once(modes.choose(random).unwrap().clone()));
             }
             Freeze => {
-                cluster.replicas[replica].signal(Signal::STOP);
+                cluster.replicas[replica].freeze();
                 sleep(FREEZE + moment).await;
                 cluster.replicas[replica].signal(Signal::CONT);
             }

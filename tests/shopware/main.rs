@@ -18,7 +18,7 @@ mod rabbit;
 mod recorded;
 mod recordings;
 #[path = "../support/redis.rs"]
-mod redis;
+mod redis_server;
 mod registration;
 mod stand_in;
 mod webhooks;

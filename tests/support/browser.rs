@@ -13,6 +13,8 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::redis_server::free_port;
+
 const NEEDS: &str = "this test needs Chromium and ChromeDriver: install the packages chromium and chromium-driver";
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server";
@@ -38,13 +40,14 @@ impl Browser {
     }
 
     async fn showing(screen: Value) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        // Given port 0, the driver takes one that is free for IPv6, and exits if that is taken for IPv4.
+        let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
         let mut command = Command::new("chromedriver");
-        command.arg("--port=0").env("TMPDIR", folder.path()).process_group(0);
+        command.arg(format!("--port={port}")).env("TMPDIR", folder.path()).process_group(0);
         let process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect(NEEDS);
         let mut driver = Driver { process, folder };
         let mut lines = BufReader::new(driver.process.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
-        let port = lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
+        assert!(lines.any(|line| line.contains("started successfully")), "ChromeDriver did not start on port {port}");
 
         let mut flags: Vec<_> = FLAGS.split(' ').collect();
         flags.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost");
@@ -53,7 +56,7 @@ impl Browser {
         let options = json!({"args": flags, "mobileEmulation": {"deviceMetrics": screen}});
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities([("goog:chromeOptions".to_owned(), options)].into_iter().collect());
-        let client = builder.connect(&format!("http://127.0.0.1:{}", port.expect(NEEDS))).await.expect(NEEDS);
+        let client = builder.connect(&format!("http://127.0.0.1:{port}")).await.expect(NEEDS);
         Self { client, _driver: driver }
     }
 

@@ -8,7 +8,7 @@ mod daemon;
 #[path = "../../shopware/recorded.rs"]
 mod recorded;
 #[path = "../../support/redis.rs"]
-mod redis;
+mod redis_server;
 #[path = "../../shopware/whole/site.rs"]
 mod site;
 #[path = "../../shopware/stand_in/mod.rs"]

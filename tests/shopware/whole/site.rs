@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::daemon::{self, Daemon, Session, eventually, succeed};
 use crate::recorded::{self, list, text};
-use crate::redis::{Redis, free_port};
+use crate::redis_server::{Redis, free_port};
 use crate::stand_in::StandIn;
 
 pub const TRAIL_SHOES: &str = "Ich suche Trail-Running-Schuhe, Grösse 43, rund 220 Franken.";
