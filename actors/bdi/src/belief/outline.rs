@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::product::{Product, Variant};
 use crate::id::{ProductId, Sku};
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Outline {
     product: Product,
     skus: Vec<Sku>,

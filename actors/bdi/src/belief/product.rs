@@ -14,7 +14,7 @@ use crate::money::{Currency, Money};
 use crate::need::Options;
 use crate::time::Time;
 
-/// A product's texts, which anyone may see.
+/// A product's texts, which anyone may see. With `Eq`, an `Arc` of them is compared by its address first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Listing {
