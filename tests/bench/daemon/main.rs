@@ -9,11 +9,13 @@ mod catalogue;
 mod load;
 mod meter;
 mod rig;
+mod rounds;
 mod scale;
+mod sessions;
 mod speed;
 mod stress;
 
-const PARTS: [&str; 7] = ["turn", "percepts", "latency", "catalogue", "sessions", "overload", "takeover"];
+const PARTS: [&str; 8] = ["turn", "percepts", "latency", "catalogue", "sessions", "length", "overload", "takeover"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
@@ -26,7 +28,8 @@ async fn main() {
             "percepts" => speed::percepts().await,
             "latency" => speed::latency().await,
             "catalogue" => scale::catalogue().await,
-            "sessions" => scale::sessions().await,
+            "sessions" => sessions::many().await,
+            "length" => sessions::long().await,
             "overload" => stress::overload().await,
             _ => stress::takeover().await,
         }

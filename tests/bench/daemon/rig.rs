@@ -35,6 +35,14 @@ impl Rig {
         (cpu() - before).as_secs_f64() * 1e6 / count as f64
     }
 
+    /// Keeps a rewrite of the append-only file, which earlier work has caused, out of the next measurement.
+    pub async fn redis_at_rest(&self) {
+        let persistence = || self.redis.run::<redis::InfoDict>(("INFO", "persistence"));
+        while persistence().get::<u8>("aof_rewrite_in_progress") != Some(0) {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    }
+
     pub async fn open(&self, count: usize) -> Vec<Session> {
         let mut sessions = Vec::new();
         while sessions.len() < count {

@@ -6,28 +6,28 @@ use crate::daemon::CATALOG;
 use crate::load::{demo_visit, events};
 use crate::meter::{percentile, xadd};
 use crate::rig::Rig;
+use crate::rounds::{ROUNDS, median_round};
 use crate::{against_target, catalogue, figure};
 
 const CLIENTS: usize = 32;
-/// On a shared machine, one round differs from the next by up to a third.
-const ROUNDS: usize = 5;
 
 pub async fn turn() {
-    let (rig, mut rounds) = (Rig::start(CATALOG).await, Vec::new());
+    let (rig, mut alone, mut together) = (Rig::start(CATALOG).await, Vec::new(), Vec::new());
     against_target("idle memory on the demo shop", rig.megabytes(), "MB", ..40.0);
     for _ in 0..ROUNDS {
+        let turn = rig.turn_cpu_us(1000, demo_visit).await;
         let yardstick = xadd(50_000, 1).cpu_us;
-        rounds.push((rig.turn_cpu_us(1000, demo_visit).await, yardstick));
+        alone.push((turn, yardstick));
+        let sessions = rig.open(CLIENTS * 30).await;
+        let visits = join_all(sessions.chunks(30).map(|own| rig.play(own, demo_visit)));
+        together.push((rig.cpu_us(sessions.len() * 5, visits).await, yardstick));
     }
-    let (turn, yardstick) = median_round(rounds);
-    figure("Redis's CPU for one unpipelined XADD", yardstick, "µs");
-    figure("CPU for a turn, daemon and Redis, with one client", turn, "µs");
-    against_target("in XADDs", turn / yardstick, "×", ..=29.0);
-    let sessions = rig.open(CLIENTS * 50).await;
-    let together = join_all(sessions.chunks(50).map(|own| rig.play(own, demo_visit)));
-    let turn = rig.cpu_us(sessions.len() * 5, together).await;
-    figure("the same with 32 clients", turn, "µs");
-    against_target("in XADDs", turn / yardstick, "×", ..=29.0);
+    for (clients, rounds) in [("one client", alone), ("32 clients", together)] {
+        let (turn, yardstick) = median_round(rounds);
+        figure("Redis's CPU for one unpipelined XADD", yardstick, "µs");
+        figure(&format!("CPU for a turn, daemon and Redis, with {clients}"), turn, "µs");
+        against_target("in XADDs", turn / yardstick, "×", ..=29.0);
+    }
 }
 
 pub async fn percepts() {
@@ -42,14 +42,6 @@ pub async fn percepts() {
     figure("Redis's pipelined XADD rate", yardstick, "a second");
     figure("percepts revised, deliberated and journaled", rate, "a second");
     against_target("share of the XADD rate", 100.0 * rate / yardstick, "%", 10.0..);
-}
-
-/// Of rounds that each give a figure and its yardstick, the one with the median ratio. Prints all ratios.
-fn median_round(mut rounds: Vec<(f64, f64)>) -> (f64, f64) {
-    let ratio = |(figure, yardstick): &(f64, f64)| figure / yardstick;
-    rounds.sort_by(|one, other| ratio(one).total_cmp(&ratio(other)));
-    println!("  figure to yardstick, by round: {:.3?}", rounds.iter().map(ratio).collect::<Vec<_>>());
-    rounds[rounds.len() / 2]
 }
 
 pub async fn latency() {

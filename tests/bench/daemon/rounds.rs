@@ -1,0 +1,11 @@
+//! On a shared machine, one round differs from the next by up to a third. So each has its own yardstick.
+
+pub const ROUNDS: usize = 7;
+
+/// Of rounds that each give a figure and its yardstick, the one with the median ratio. Prints all ratios.
+pub fn median_round(mut rounds: Vec<(f64, f64)>) -> (f64, f64) {
+    let ratio = |(figure, yardstick): &(f64, f64)| figure / yardstick;
+    rounds.sort_by(|one, other| ratio(one).total_cmp(&ratio(other)));
+    println!("  figure to yardstick, by round: {:.3?}", rounds.iter().map(ratio).collect::<Vec<_>>());
+    rounds[rounds.len() / 2]
+}
