@@ -47,3 +47,20 @@ async fn a_belief_is_recalled_from_behind_more_commits_than_one_read_holds() {
     }
     assert_eq!(agent.beliefs("KAMM-42", Some(then)).await.unwrap().stock.unwrap().value.to_string(), "14");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_shelf_that_repeats_is_stored_once_and_read_with_each_step() {
+    let agent = agent::start(store::open("memory"), |_| {}).await;
+    let (caller, store) = (agent::shopper(&agent).await, agent.store().as_ref());
+    for text in ["Ich suche Trailrunning-Schuhe in Grösse 43, rund 220 Franken.", "Lieber bis 225 Franken."] {
+        agent::say(&agent, &caller, text).await.unwrap();
+    }
+    let log = keys::session_journal(&caller.session);
+    let stored = store.entries(&log, EntryId::MIN..=EntryId::MAX, Take::First(2)).await.unwrap();
+    let shelves =
+        stored.iter().map(|it| str::from_utf8(it.field(RECORD).unwrap()).unwrap().matches("\"shelf\"").count());
+    assert_eq!(shelves.collect_vec(), [2, 1]);
+    let (_, refined) = journal::of_session(store, &caller.session).await.unwrap().pop().unwrap();
+    let [asked, found] = &refined.steps[..] else { panic!("{refined:?}") };
+    assert!(found.shelf.offers().count() > 1 && found.shelf == asked.shelf);
+}

@@ -186,6 +186,10 @@ pub fn fits(offered: &str, wanted: &str) -> bool {
     }
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     if is_digits(offered) {
+        // Nearly every comparison is of two plain sizes, and needs no parsing.
+        if is_digits(wanted) && !offered.starts_with('0') && !wanted.starts_with('0') {
+            return false;
+        }
         return is_digits(wanted.trim_end_matches(char::is_alphabetic)) && fits_figure(offered, wanted);
     }
     let (whole, wanted) = (compact(offered), compact(wanted));
@@ -249,7 +253,7 @@ mod tests {
     fn a_value_fits_its_other_spellings_and_the_numbers_in_its_range() {
         let spellings = [("M", "m"), ("160 x 210 cm", "160x210"), ("42,5", "42.5"), ("EU 43", "43"), ("28", "28cm")];
         let parts = [("43-46", "44"), ("28 cm", "28"), ("1 kg", "1000g"), ("dunkelblau", "blau"), ("S/M", "M")];
-        for (offered, wanted) in spellings.into_iter().chain(parts) {
+        for (offered, wanted) in spellings.into_iter().chain(parts).chain([("08", "8"), ("8", "08")]) {
             assert!(fits(offered, wanted), "{offered} should fit {wanted}");
         }
     }
@@ -257,7 +261,9 @@ mod tests {
     #[test]
     fn a_value_does_not_fit_one_that_only_looks_alike() {
         let sizes = [("XL", "L"), ("XXXL", "XXL"), ("2XL", "2"), ("2", "2xl"), ("43-46", "42"), ("160x210", "160")];
-        for (offered, wanted) in sizes.into_iter().chain([("28 cm", "2"), ("1 kg", "1l"), ("blaubeere", "blau")]) {
+        for (offered, wanted) in
+            sizes.into_iter().chain([("42", "43"), ("28 cm", "2"), ("1 kg", "1l"), ("blaubeere", "blau")])
+        {
             assert!(!fits(offered, wanted), "{offered} should not fit {wanted}");
         }
     }

@@ -36,12 +36,14 @@ pub struct Seen {
     #[schema(value_type = String)]
     pub source: Source,
     #[schema(value_type = String, format = DateTime)]
+    #[serde(serialize_with = "faden_bdi::time::serialize")]
     pub observed_at: Time,
 }
 
 /// What one step did to a product.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
+    #[serde(serialize_with = "faden_bdi::time::serialize")]
     pub at: Time,
     /// What the step replaced. The present beliefs, walked back through these, give any earlier state.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -59,6 +59,7 @@ impl ShopEntry {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ShopStep {
     pub number: u64,
+    #[serde(serialize_with = "faden_bdi::time::serialize")]
     pub now: Time,
     /// The `id` of the CloudEvent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -95,6 +96,7 @@ pub struct SessionEntry {
     /// The state before these steps. The first entry has it, and then one in every few.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checkpoint: Option<Mind>,
+    #[serde(with = "super::session_steps")]
     pub steps: Vec<SessionStep>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<Answer>,

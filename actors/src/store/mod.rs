@@ -8,6 +8,7 @@ pub mod keys;
 pub mod kpi;
 pub(crate) mod products;
 pub mod record;
+mod session_steps;
 pub mod vault;
 
 use std::fmt;

@@ -30,6 +30,7 @@ use crate::time::Time;
 pub struct Belief<T> {
     value: T,
     source: Source,
+    #[serde(serialize_with = "crate::time::serialize")]
     observed_at: Time,
 }
 

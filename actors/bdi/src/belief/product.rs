@@ -100,6 +100,7 @@ pub struct Variant {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) gtin: Option<smol_str::SmolStr>,
     pub(super) options: Arc<Options>,
+    #[serde(serialize_with = "crate::time::serialize")]
     pub(super) listed_at: Time,
     pub(super) vat_percent: Decimal,
     pub(super) price: Tracked<Money>,
