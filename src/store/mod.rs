@@ -1,5 +1,7 @@
 //! The two stores: Redis for production, and one in memory for trying faden out.
 
+mod bulk;
+mod commands;
 mod link;
 mod memory;
 mod redis;

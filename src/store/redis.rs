@@ -8,11 +8,13 @@ use std::time::Duration;
 use async_trait::async_trait;
 use faden_actors::store::{Bytes, Entry, EntryId, Outcome, Store, StoreError, Take, Transaction, keys};
 use itertools::Itertools;
-use redis::{Cmd, FromRedisValue, Value, cmd};
+use redis::{Cmd, FromRedisValue, ToRedisArgs, Value, cmd};
 
 use super::Settings;
+use super::bulk::Bulk;
+use super::commands::GROUP;
 use super::link::Link;
-use super::script::{self, GROUP};
+use super::script;
 
 const LONGEST_BLOCK: Duration = Duration::from_secs(2);
 /// Only the lease's holder reads, so one name serves all replicas.
@@ -24,12 +26,13 @@ pub(super) struct RedisStore {
     queue_link: Link,
     /// The group exists, and nothing was pending at the last look.
     is_queue_in_order: AtomicBool,
+    one_bulk_at_a_time: tokio::sync::Mutex<()>,
 }
 
 impl RedisStore {
     pub fn new(settings: &Settings) -> anyhow::Result<Self> {
         let (link, queue_link) = (Link::new(settings, Duration::ZERO)?, Link::new(settings, LONGEST_BLOCK)?);
-        Ok(Self { link, queue_link, is_queue_in_order: AtomicBool::new(false) })
+        Ok(Self { link, queue_link, is_queue_in_order: AtomicBool::new(false), one_bulk_at_a_time: Default::default() })
     }
 
     async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, StoreError> {
@@ -44,6 +47,20 @@ impl RedisStore {
                 created.or_else(|error| if error.code() == Some("BUSYGROUP") { Ok(()) } else { Err(error) })
             })
             .await
+    }
+
+    /// Entries that nobody has received before, and what `XPENDING` then says about `pending`.
+    async fn read_new(
+        &self,
+        options: impl ToRedisArgs,
+        pending: impl ToRedisArgs,
+    ) -> Result<(Vec<Entry>, Value), StoreError> {
+        let mut pipeline = redis::pipe();
+        pipeline.cmd("XREADGROUP").arg(("GROUP", GROUP, CONSUMER, options, "STREAMS", keys::QUEUE, ">"));
+        pipeline.cmd("XPENDING").arg((keys::QUEUE, GROUP, pending));
+        let reply = self.queue_link.run(|mut redis| async move { pipeline.query_async(&mut redis).await });
+        let (streams, pending): (Value, Value) = reply.await?;
+        Ok((items(streams).next().and_then(|stream| items(stream).nth(1)).map(entries).unwrap_or_default(), pending))
     }
 
     /// Entries that were received and never acknowledged, by whomever.
@@ -151,23 +168,7 @@ impl Store for RedisStore {
             }
         }
         let block = patience.min(LONGEST_BLOCK).as_millis().max(1);
-        let mut pipeline = redis::pipe();
-        pipeline.cmd("XREADGROUP").arg((
-            "GROUP",
-            GROUP,
-            CONSUMER,
-            "COUNT",
-            limit,
-            "BLOCK",
-            block,
-            "STREAMS",
-            keys::QUEUE,
-            ">",
-        ));
-        pipeline.cmd("XPENDING").arg((keys::QUEUE, GROUP));
-        let reply = self.queue_link.run(|mut redis| async move { pipeline.query_async(&mut redis).await });
-        let (streams, summary): (Value, Value) = reply.await?;
-        let received = items(streams).next().and_then(|stream| items(stream).nth(1)).map(entries).unwrap_or_default();
+        let (received, summary) = self.read_new(("COUNT", limit, "BLOCK", block), None::<&str>).await?;
         // A replica that has lost the lease may have taken entries that come before these.
         if items(summary).next() != Some(Value::Int(received.len() as i64)) {
             return self.claim(limit).await;
@@ -176,7 +177,26 @@ impl Store for RedisStore {
         Ok(received)
     }
 
+    async fn receive_ahead(&self, last: EntryId, limit: usize) -> Result<Vec<Entry>, StoreError> {
+        if !self.is_queue_in_order.swap(false, Ordering::AcqRel) {
+            return Ok(Vec::new());
+        }
+        let (received, next) = self.read_new(("COUNT", limit), (last.next().to_string(), "+", 1)).await?;
+        let first_pending = items(next).next().and_then(|pending| items(pending).next());
+        if first_pending != received.first().map(|entry| Value::BulkString(entry.id.to_string().into())) {
+            return Ok(Vec::new());
+        }
+        self.is_queue_in_order.store(true, Ordering::Release);
+        Ok(received)
+    }
+
     async fn commit(&self, transaction: Transaction) -> Result<Outcome, StoreError> {
+        if let Some(bulk) = Bulk::of(&transaction) {
+            let _alone = self.one_bulk_at_a_time.lock().await;
+            if let Some(outcome) = self.link.run(|redis| bulk.commit(redis)).await? {
+                return Ok(outcome);
+            }
+        }
         let script = script::invocation(&transaction);
         drop(transaction);
         let appended: Option<String> =

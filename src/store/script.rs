@@ -2,15 +2,10 @@
 
 use std::sync::LazyLock;
 
-use faden_actors::store::{EntryId, Guard, Transaction, Write, keys};
+use faden_actors::store::{Guard, Transaction};
 use redis::{Script, ScriptInvocation, ToRedisArgs};
 
-pub(super) const GROUP: &str = "faden";
-
-/// Lua's `unpack` takes about 8,000 values.
-const ITEMS_A_COMMAND: usize = 1000;
-/// Redis refuses an expiry that overflows its clock.
-const LONGEST_EXPIRY_MS: u128 = 1 << 45;
+use super::commands::Commands;
 
 static COMMIT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("commit.lua")));
 
@@ -25,49 +20,16 @@ pub(super) fn invocation(transaction: &Transaction) -> ScriptInvocation<'static>
             Guard::HasEntry { log, id } => script.key(log).arg(("entry", "", id.to_string())),
         };
     }
-    transaction.writes.iter().for_each(|write| add(&mut script, write));
+    transaction.writes.iter().for_each(|write| script.add(write));
     script
 }
 
-fn add(script: &mut ScriptInvocation, write: &Write) {
-    let texts = |ids: &[EntryId]| ids.iter().map(EntryId::to_string).collect::<Vec<_>>();
-    match write {
-        Write::Set { key, fields } => chunked(script, ("HSET", key), fields),
-        Write::Unset { key, fields } => chunked(script, ("HDEL", key), fields),
-        Write::Increment { key, field, by } => command(script, ("HINCRBY", key, field, by)),
-        Write::Mark { key, members } => {
-            chunked(script, ("ZADD", key), &members.iter().map(|(member, score)| (score, member)).collect::<Vec<_>>());
-        }
-        Write::Unmark { key, members } => chunked(script, ("ZREM", key), members),
-        Write::UnmarkThrough { key, score } => command(script, ("ZREMRANGEBYSCORE", key, "-inf", score)),
-        Write::Append { log, id, fields, keep } => {
-            let id = id.map_or("*".to_owned(), |id| id.to_string());
-            command(script, ("XADD", log, keep.map(|keep| ("MAXLEN", keep)), id, fields));
-        }
-        Write::Remove { log, ids } => chunked(script, ("XDEL", log), &texts(ids)),
-        Write::Scrub { log } => command(script, ("rebuild", log)),
-        Write::TrimBefore { log, id } => command(script, ("XTRIM", log, "MINID", id.to_string())),
-        Write::Acknowledge { ids } => {
-            chunked(script, ("XACK", keys::QUEUE, GROUP), &texts(ids));
-            // `receive` goes in order and leaves nothing out, so all before the last is done too.
-            ids.iter()
-                .max()
-                .into_iter()
-                .for_each(|last| command(script, ("XTRIM", keys::QUEUE, "MINID", last.next().to_string())));
-        }
-        Write::Expire { key, after } => command(script, ("PEXPIRE", key, after.as_millis().min(LONGEST_EXPIRY_MS))),
-        Write::Delete { key } => command(script, ("UNLINK", key)),
+impl Commands for ScriptInvocation<'_> {
+    fn command(&mut self, arguments: impl ToRedisArgs) {
+        let mut count = Count(0);
+        arguments.write_redis_args(&mut count);
+        self.arg(count.0).arg(arguments);
     }
-}
-
-fn command(script: &mut ScriptInvocation, arguments: impl ToRedisArgs) {
-    let mut count = Count(0);
-    arguments.write_redis_args(&mut count);
-    script.arg(count.0).arg(arguments);
-}
-
-fn chunked(script: &mut ScriptInvocation, head: impl ToRedisArgs, items: &[impl ToRedisArgs]) {
-    items.chunks(ITEMS_A_COMMAND).for_each(|items| command(script, (&head, items)));
 }
 
 /// Counts arguments without copying them.

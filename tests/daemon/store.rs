@@ -37,10 +37,12 @@ macro_rules! on_both_stores {
 on_both_stores!(
     a_failed_guard_leaves_every_write_undone,
     of_racing_commits_on_one_version_exactly_one_lands,
+    a_large_commit_lands_while_its_guarded_key_is_renewed,
     a_large_hash_is_scanned_whole,
     a_timeline_is_read_by_score_from_either_end,
     a_log_keeps_its_order_and_is_trimmed,
     the_queue_repeats_what_is_not_acknowledged,
+    the_queue_is_read_ahead_of_what_is_acknowledged,
     a_waiting_reader_is_woken_by_an_entry,
     an_expired_key_is_gone,
 );
@@ -54,6 +56,14 @@ async fn write(store: &Arc<dyn Store>, writes: Vec<Write>) -> Option<EntryId> {
 
 fn append(log: &str, text: &str, keep: Option<usize>) -> Write {
     Write::Append { log: log.into(), id: None, fields: vec![("event", text.into())], keep }
+}
+
+/// Redis gets a large commit in another way than a small one.
+const PADDINGS: [usize; 2] = [0, 300];
+
+fn padded(guards: Vec<Guard>, mut writes: Vec<Write>, padding: usize) -> Transaction {
+    writes.extend((0..padding).map(|_| append("padding", "", None)));
+    Transaction { guards, writes }
 }
 
 fn texts(entries: &[faden_actors::store::Entry]) -> Vec<&str> {
@@ -70,24 +80,39 @@ async fn a_failed_guard_leaves_every_write_undone(store: Arc<dyn Store>) {
         Guard::NoLongerThan { log: "log".into(), entries: 0 },
         Guard::HasEntry { log: "log".into(), id: EntryId::MIN.next() },
     ];
-    for guard in failing {
+    for (guard, padding) in itertools::iproduct!(failing, PADDINGS) {
         let guards = vec![Guard::holds("h", "version", Some(b"1")), guard.clone()];
         let writes = vec![Write::set("h", "version", "9"), append("log", "b", None)];
-        assert_eq!(store.commit(Transaction { guards, writes }).await.unwrap(), Outcome::Refused, "{guard:?}");
+        assert_eq!(store.commit(padded(guards, writes, padding)).await.unwrap(), Outcome::Refused, "{guard:?}");
     }
     assert_eq!(store.field("h", "version").await.unwrap().unwrap(), b"1");
     assert_eq!(store.length("log").await.unwrap(), 1);
 }
 
 async fn of_racing_commits_on_one_version_exactly_one_lands(store: Arc<dyn Store>) {
-    let race = (0..20).map(|_| {
-        let writes =
-            vec![Write::set("h", "version", "1"), Write::Increment { key: "h".into(), field: "won".into(), by: 1 }];
-        store.commit(Transaction { guards: vec![Guard::holds("h", "version", None)], writes })
-    });
-    let outcomes = futures_util::future::try_join_all(race).await.unwrap();
-    assert_eq!(outcomes.iter().filter(|outcome| outcome.is_done()).count(), 1);
-    assert_eq!(store.field("h", "won").await.unwrap().unwrap(), b"1");
+    for (round, paddings) in [[0, 0], [300, 300], [300, 0]].into_iter().enumerate() {
+        let key = round.to_string();
+        let race = paddings.repeat(10).into_iter().map(|padding| {
+            let won = Write::Increment { key: key.clone(), field: "won".into(), by: 1 };
+            let guards = vec![Guard::holds(&key, "version", None)];
+            store.commit(padded(guards, vec![Write::set(&key, "version", "1"), won], padding))
+        });
+        let outcomes = futures_util::future::try_join_all(race).await.unwrap();
+        assert_eq!(outcomes.iter().filter(|outcome| outcome.is_done()).count(), 1, "{paddings:?}");
+        assert_eq!(store.field(&key, "won").await.unwrap().unwrap(), b"1");
+    }
+}
+
+async fn a_large_commit_lands_while_its_guarded_key_is_renewed(store: Arc<dyn Store>) {
+    write(&store, vec![Write::set("lease", "holder", "a")]).await;
+    for round in 1..=20 {
+        let commit = store.commit(padded(vec![Guard::holds("lease", "holder", Some(b"a"))], Vec::new(), 300));
+        let renewal = write(&store, vec![Write::set("lease", "beat", round.to_string())]);
+        let (outcome, _) = tokio::join!(commit, renewal);
+        let last = store.entries("padding", ALL, Take::Last(1)).await.unwrap()[0].id;
+        assert_eq!(outcome.unwrap(), Outcome::Done { last_appended: Some(last) });
+        assert_eq!(store.length("padding").await.unwrap(), 300 * round);
+    }
 }
 
 async fn a_large_hash_is_scanned_whole(store: Arc<dyn Store>) {
@@ -133,6 +158,27 @@ async fn the_queue_repeats_what_is_not_acknowledged(store: Arc<dyn Store>) {
     assert_eq!(store.length(keys::QUEUE).await.unwrap(), 1);
 }
 
+async fn the_queue_is_read_ahead_of_what_is_acknowledged(store: Arc<dyn Store>) {
+    write(&store, ["a", "b", "c"].map(|text| append(keys::QUEUE, text, None)).into()).await;
+    let first = store.receive(1, Duration::ZERO).await.unwrap()[0].id;
+    let ahead = store.receive_ahead(first, 9).await.unwrap();
+    assert_eq!(texts(&ahead), ["b", "c"]);
+    assert_eq!(store.receive_ahead(ahead[1].id, 9).await.unwrap(), []);
+    assert_eq!(texts(&store.receive(9, Duration::ZERO).await.unwrap()), ["a", "b", "c"]);
+}
+
+#[tokio::test]
+async fn reading_ahead_skips_nothing_that_another_replica_has_taken() {
+    let redis = Redis::start();
+    let store = open(&redis.url);
+    write(&store, ["a", "b", "c"].map(|text| append(keys::QUEUE, text, None)).into()).await;
+    let first = store.receive(1, Duration::ZERO).await.unwrap()[0].id;
+    redis.run::<()>(("XREADGROUP", "GROUP", "faden", "lead", "COUNT", 1, "STREAMS", keys::QUEUE, ">"));
+    assert_eq!(store.receive_ahead(first, 9).await.unwrap(), []);
+    write(&store, vec![Write::Acknowledge { ids: vec![first] }]).await;
+    assert_eq!(texts(&store.receive(9, Duration::ZERO).await.unwrap()), ["b", "c"]);
+}
+
 async fn a_waiting_reader_is_woken_by_an_entry(store: Arc<dyn Store>) {
     assert_eq!(store.receive(1, Duration::from_millis(1)).await.unwrap(), []);
     let read =
@@ -150,6 +196,36 @@ async fn an_expired_key_is_gone(store: Arc<dyn Store>) {
     .await;
     eventually("the key expires", async || store.field("brief", "f").await.unwrap().is_none().then_some(())).await;
     assert!(store.field("lasting", "f").await.unwrap().is_some());
+}
+
+#[tokio::test]
+async fn only_a_small_commit_goes_through_the_script_and_a_refused_id_stops_either() {
+    for padding in PADDINGS {
+        let redis = Redis::start();
+        let store = open(&redis.url);
+        let entry =
+            Write::Append { log: "log".into(), id: Some(EntryId(5, 1)), fields: vec![("a", vec![])], keep: None };
+        let transaction = padded(vec![Guard::holds("h", "f", None)], vec![entry, append("more", "a", None)], padding);
+        let outcome = store.commit(transaction.clone()).await.unwrap();
+        let last = store.entries(if padding == 0 { "more" } else { "padding" }, ALL, Take::Last(1)).await.unwrap();
+        assert_eq!(outcome, Outcome::Done { last_appended: Some(last[0].id) });
+        assert_eq!(redis.run::<String>(("INFO", "commandstats")).contains("evalsha"), padding == 0);
+        assert!(store.commit(transaction).await.unwrap_err().0.contains("equal or smaller"));
+        assert_eq!(store.length("more").await.unwrap(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_full_redis_takes_a_commit_of_any_size_only_if_it_starts_by_deleting() {
+    for padding in PADDINGS {
+        let redis = Redis::start_with(&["--maxmemory", "1"]);
+        let (store, entry) = (open(&redis.url), append("log", "a", None));
+        let error = store.commit(padded(Vec::new(), vec![entry.clone()], padding)).await.unwrap_err();
+        assert!(error.0.contains("maxmemory"), "{error}");
+        let erasure = vec![Write::Delete { key: "h".into() }, entry];
+        assert!(store.commit(padded(Vec::new(), erasure, padding)).await.unwrap().is_done());
+        assert_eq!([store.length("log").await.unwrap(), store.length("padding").await.unwrap()], [1, padding]);
+    }
 }
 
 #[test]

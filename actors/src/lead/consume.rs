@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use faden_bdi::percept::{OrderLine, Percept, SessionNews, ShopNews};
+use futures_util::future::OptionFuture;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -20,7 +21,7 @@ use crate::world::World;
 use crate::{Agent, Error, queue};
 
 const PATIENCE: Duration = Duration::from_secs(1);
-const BATCHES_A_READ: usize = 8;
+const ENTRIES_A_READ: usize = 8 * BATCH;
 const SHOPPERS_AT_ONCE: usize = 16;
 
 /// The part of an event that is about a shopper. It never reaches the shop's journal.
@@ -37,16 +38,21 @@ pub(super) async fn run(term: Arc<Term>) -> Result<(), Error> {
     while !agent.is_ready.load(Ordering::Acquire) || agent.world().head.listed_at.is_none() {
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
+    let mut entries = Vec::new();
     loop {
-        let entries = agent.store().receive(BATCHES_A_READ * BATCH, PATIENCE).await?;
-        if entries.is_empty() {
-            continue;
+        while entries.is_empty() {
+            entries = agent.store().receive(ENTRIES_A_READ, PATIENCE).await?;
         }
+        // A full read means a backlog, whose next part can arrive while this one is worked off.
+        let last = entries.get(ENTRIES_A_READ - 1).map(|entry| entry.id);
         let (mut units, personal) = sort(agent, entries).await?;
         for (unit, cause) in deliver(agent, personal).await? {
             units[unit] = Unit { entry: units[unit].entry.take(), fault: Some(cause), ..Unit::default() };
         }
-        term.work_off(&units).await?;
+        let ahead = OptionFuture::from(last.map(|last| agent.store().receive_ahead(last, ENTRIES_A_READ)));
+        let (ahead, worked_off) = tokio::join!(ahead, term.work_off(&units));
+        worked_off?;
+        entries = ahead.transpose()?.unwrap_or_default();
     }
 }
 

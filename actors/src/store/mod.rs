@@ -45,6 +45,12 @@ pub trait Store: Send + Sync {
     /// Waits up to `patience` for one.
     async fn receive(&self, limit: usize, patience: Duration) -> Result<Vec<Entry>, StoreError>;
 
+    /// The entries right behind `last`, which has just been received and need not be acknowledged yet. It does not
+    /// wait, and may give nothing although there are some: `receive` gets those.
+    async fn receive_ahead(&self, last: EntryId, limit: usize) -> Result<Vec<Entry>, StoreError> {
+        self.entries(keys::QUEUE, last.next()..=EntryId::MAX, Take::First(limit)).await
+    }
+
     /// Makes all writes if all guards hold, and none otherwise. After an error, either may have happened.
     async fn commit(&self, transaction: Transaction) -> Result<Outcome, StoreError>;
 
