@@ -6,6 +6,7 @@ mod daemon;
 mod redis_server;
 
 mod agent;
+mod backlog;
 mod commands;
 mod examples;
 mod journal;
