@@ -5,7 +5,7 @@ use futures_util::future::join_all;
 use crate::daemon::{CATALOG, Session};
 use crate::load::demo_visit;
 use crate::rig::Rig;
-use crate::rounds::{ROUNDS, median_round};
+use crate::rounds::{ROUNDS, SLICES, by_turns, median_round};
 use crate::{against_target, figure};
 
 const VISITS: usize = 500;
@@ -18,8 +18,8 @@ pub async fn many() {
     for _ in 0..ROUNDS {
         // The visits that are measured open the other half.
         let few = with_sessions(1_000 - VISITS).await;
-        let yardstick = few.turn_cpu_us(VISITS, demo_visit).await;
-        rounds.push((many.turn_cpu_us(VISITS, demo_visit).await, yardstick));
+        let visits = async |rig: &Rig| rig.turn_cpu_us(VISITS / SLICES, demo_visit).await;
+        rounds.push(by_turns(async |_| (visits(&many).await, visits(&few).await)).await);
         few_megabytes = few.megabytes();
     }
     let (turn, yardstick) = median_round(rounds);
@@ -49,14 +49,15 @@ pub async fn long() {
         join_all(sessions.chunks(4).map(|own| shop_again(&rig, own, turns))).await;
         sessions
     };
-    let measure = async |sessions: &[Session]| {
+    let measure = async |sessions: &[Session], slice: usize| {
+        let own = &sessions[slice * SESSIONS / SLICES..][..SESSIONS / SLICES];
         rig.redis_at_rest().await;
-        rig.cpu_us(20 * SESSIONS, shop_again(&rig, sessions, 20)).await
+        rig.cpu_us(20 * own.len(), shop_again(&rig, own, 20)).await
     };
     let old = after_turns(500).await;
     for _ in 0..ROUNDS {
-        let yardstick = measure(&after_turns(5).await).await;
-        rounds.push((measure(&old).await, yardstick));
+        let young = after_turns(5).await;
+        rounds.push(by_turns(async |slice| (measure(&old, slice).await, measure(&young, slice).await)).await);
     }
     let (turn, yardstick) = median_round(rounds);
     figure("turns 6 to 25: CPU for a turn", yardstick, "µs");
