@@ -1,4 +1,4 @@
-//! The shop as a product file, with each session's cart kept in the store.
+//! The shop as a product file.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,13 +8,11 @@ use anyhow::Context;
 use async_trait::async_trait;
 use chrono::Utc;
 use faden_actors::queue::Intake;
-use faden_actors::shop::{Audit, Claim, LineTarget, Order, Page, Promotion, Shop, ShopError, Shopper, Visit};
-use faden_actors::store::record::{decode_some, encode};
-use faden_actors::store::{Bytes, Guard, Store, Transaction, Write, keys};
+use faden_actors::shop::{Audit, LineTarget, Order, Page, Promotion, Shop, ShopError, Shopper, Visit};
 use faden_bdi::belief::product::Product;
 use faden_bdi::belief::quotes::Quote;
 use faden_bdi::belief::session::Cart;
-use faden_bdi::id::{IntentionId, SessionId, Sku, Source};
+use faden_bdi::id::{IntentionId, Source};
 use faden_bdi::time::Time;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryFutureExt};
@@ -26,7 +24,6 @@ use crate::files::catalog::{self, Catalog, Defaults};
 const PRODUCTS_A_PAGE: usize = 2000;
 const PROBLEMS_LOGGED: usize = 100;
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-const CART_ATTEMPTS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub enum ProductFile {
@@ -37,7 +34,6 @@ pub enum ProductFile {
 pub struct FileShop {
     file: ProductFile,
     defaults: Defaults,
-    store: Arc<dyn Store>,
     /// Read at the start, so that a bad file stops it, and kept for the first sync.
     unlisted: Mutex<Option<Vec<Page>>>,
     /// When a sale price next begins or ends.
@@ -45,9 +41,9 @@ pub struct FileShop {
 }
 
 impl FileShop {
-    pub fn open(file: ProductFile, defaults: Defaults, store: Arc<dyn Store>) -> anyhow::Result<Self> {
+    pub fn open(file: ProductFile, defaults: Defaults) -> anyhow::Result<Self> {
         let (pages, changes_at) = read(&file, &defaults).context("shop.catalog")?;
-        Ok(Self { file, defaults, store, unlisted: Mutex::new(Some(pages)), changes_at: Mutex::new(changes_at) })
+        Ok(Self { file, defaults, unlisted: Mutex::new(Some(pages)), changes_at: Mutex::new(changes_at) })
     }
 
     /// Has the file read again when it has changed and then stayed the same for a moment, or a sale price is due.
@@ -69,35 +65,6 @@ impl FileShop {
             }
         }
     }
-
-    /// `stored` is a guess at the cart's record. A wrong one costs a second attempt.
-    async fn set_lines(
-        &self,
-        session: &SessionId,
-        mut stored: Option<Bytes>,
-        lines: &[(Sku, u32)],
-        claim: Option<&Claim>,
-    ) -> Result<Cart, ShopError> {
-        let key = keys::session(session);
-        for _ in 0..CART_ATTEMPTS {
-            let mut cart = cart_in(stored.as_ref())?;
-            claim.map(Claim::check).transpose()?;
-            lines.iter().for_each(|(sku, quantity)| cart.set(sku, *quantity));
-            // A cart must not outlive a session that has just been erased.
-            let is_alive = Guard::Exists { key: key.clone(), field: keys::VERSION.to_owned() };
-            let guards = vec![is_alive, Guard::holds(&key, keys::CART, stored.as_deref())];
-            let writes = vec![Write::set(&key, keys::CART, encode(&cart))];
-            if self.store.commit(Transaction { guards, writes }).await.map_err(unavailable)?.is_done() {
-                return Ok(cart);
-            }
-            stored = self.store.field(&key, keys::CART).await.map_err(unavailable)?;
-        }
-        Err(ShopError::Refused("the session is gone".to_owned()))
-    }
-}
-
-fn cart_in(stored: Option<&Bytes>) -> Result<Cart, ShopError> {
-    Ok(decode_some(stored).map_err(unavailable)?.unwrap_or_default())
 }
 
 fn unavailable(error: impl ToString) -> ShopError {
@@ -167,21 +134,20 @@ impl Shop for FileShop {
         Ok(Audit::default())
     }
 
-    async fn visit(&self, shopper: &Shopper) -> Result<Visit, ShopError> {
-        Ok(Visit { cart: cart_in(shopper.kept_cart.as_ref())?, ..Visit::default() })
+    fn has_carts(&self) -> bool {
+        false
+    }
+
+    async fn visit(&self, _: &Shopper) -> Result<Visit, ShopError> {
+        Ok(Visit::default())
     }
 
     async fn quote(&self, _: &Shopper, _: &[Arc<Product>]) -> Result<Vec<Quote>, ShopError> {
         Ok(Vec::new())
     }
 
-    async fn set_line(&self, shopper: &Shopper, line: &LineTarget) -> Result<Cart, ShopError> {
-        let lines = [(line.sku.clone(), line.quantity)];
-        self.set_lines(&shopper.session, shopper.kept_cart.clone(), &lines, Some(&line.claim)).await
-    }
-
-    async fn after_order(&self, session: &SessionId, lines: &[(Sku, u32)]) -> Result<(), ShopError> {
-        self.set_lines(session, None, lines, None).await.map(drop)
+    async fn set_line(&self, _: &Shopper, _: &LineTarget) -> Result<Cart, ShopError> {
+        Err(ShopError::Refused("a product file has no carts".to_owned()))
     }
 
     // A file has no checkout: a discount exists as its intention, which the chat mentions and the API lists.

@@ -33,7 +33,8 @@ pub(crate) struct SetLines {
     pub changes: Vec<LineChange>,
     /// The cart as read in this turn.
     pub cart: Cart,
-    pub claim: Claim,
+    /// `None` for a cart that the session keeps: the turn stores what comes back.
+    pub claim: Option<Claim>,
     pub world: Arc<World>,
 }
 
@@ -63,6 +64,10 @@ async fn set_lines(shop: &dyn Shop, job: SetLines) -> Result<Cart, ShopError> {
         if cart.quantity(&sku) != from {
             continue;
         }
+        let Some(claim) = &claim else {
+            cart.set(&sku, to);
+            continue;
+        };
         let variant = world.beliefs.product_of(sku.as_str()).and_then(|product| product.variant(sku.as_str()));
         let shop_id = variant.and_then(|variant| variant.shop_id()).map(str::to_owned);
         cart = shop

@@ -34,8 +34,6 @@ pub enum ShopError {
 pub struct Shopper {
     pub session: SessionId,
     pub pass: Option<Pass>,
-    /// For a shop that keeps its carts in the session's hash: that record as the turn began, which saves it a read.
-    pub kept_cart: Option<Vec<u8>>,
 }
 
 /// The browser's key to its cart. It cannot be serialised, so it cannot be stored.
@@ -153,6 +151,9 @@ pub trait Shop: Send + Sync {
     /// Checks the shop's side of the connection, and of the `running` promotions.
     async fn audit(&self, running: &[Promotion], orders_since: Time) -> Result<Audit, ShopError>;
 
+    /// Where it has none, each session keeps its own, and `set_line` is never called.
+    fn has_carts(&self) -> bool;
+
     async fn visit(&self, shopper: &Shopper) -> Result<Visit, ShopError>;
 
     /// This shopper's prices for all variants of `products`. Empty where everyone pays the catalogue price.
@@ -160,9 +161,6 @@ pub trait Shop: Send + Sync {
 
     /// Returns the cart as read back.
     async fn set_line(&self, shopper: &Shopper, line: &LineTarget) -> Result<Cart, ShopError>;
-
-    /// Tells a shop whose carts faden keeps what an order has left of these lines.
-    async fn after_order(&self, session: &SessionId, lines: &[(Sku, u32)]) -> Result<(), ShopError>;
 
     /// Repeating it makes no second promotion. Returns what it found on reading the promotion back.
     async fn start_promotion(&self, promotion: &Promotion) -> Result<Audit, ShopError>;

@@ -26,7 +26,7 @@ impl AnyShop {
     /// The shop that the settings name. A product file is read at once; Shopware is not asked yet.
     pub fn open(settings: &Settings, store: &Arc<dyn Store>) -> anyhow::Result<Self> {
         match (&settings.shop.catalog, &settings.shopware.url) {
-            (Some(path), None) => Self::of_file(ProductFile::At(path.clone()), settings, store),
+            (Some(path), None) => Self::of_file(ProductFile::At(path.clone()), settings),
             (None, Some(_)) => {
                 let queue = Arc::new(Queue::new(store.clone(), settings.limits.queue_length.get()));
                 let shopware =
@@ -40,8 +40,8 @@ impl AnyShop {
         }
     }
 
-    pub fn of_file(file: ProductFile, settings: &Settings, store: &Arc<dyn Store>) -> anyhow::Result<Self> {
-        Ok(Self::File(Arc::new(FileShop::open(file, settings.shop.defaults(), store.clone())?)))
+    pub fn of_file(file: ProductFile, settings: &Settings) -> anyhow::Result<Self> {
+        Ok(Self::File(Arc::new(FileShop::open(file, settings.shop.defaults())?)))
     }
 
     pub fn as_shop(&self) -> Arc<dyn Shop> {

@@ -59,6 +59,6 @@ pub async fn run(args: Args, mut settings: Settings) -> anyhow::Result<()> {
 
 fn fresh_shop(settings: &Settings) -> anyhow::Result<(Parts, AnyShop)> {
     let store: Arc<dyn Store> = Arc::new(MemoryStore::default());
-    let shop = AnyShop::of_file(ProductFile::BuiltIn(CATALOG), settings, &store)?;
+    let shop = AnyShop::of_file(ProductFile::BuiltIn(CATALOG), settings)?;
     Ok((assembly::parts(settings, store, &shop)?, shop))
 }

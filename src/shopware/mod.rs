@@ -31,7 +31,7 @@ use faden_actors::store::vault::Vault;
 use faden_bdi::belief::product::Product;
 use faden_bdi::belief::quotes::Quote;
 use faden_bdi::belief::session::Cart;
-use faden_bdi::id::{IntentionId, SessionId, Sku, Source};
+use faden_bdi::id::{IntentionId, Source};
 use faden_bdi::time::Time;
 use futures_util::stream::BoxStream;
 use tokio_util::sync::CancellationToken;
@@ -140,6 +140,10 @@ impl Shop for Shopware {
         audit::run(self, running, orders_since).await
     }
 
+    fn has_carts(&self) -> bool {
+        true
+    }
+
     async fn visit(&self, shopper: &Shopper) -> Result<Visit, ShopError> {
         self.carts.visit(&self.store, shopper).await
     }
@@ -150,11 +154,6 @@ impl Shop for Shopware {
 
     async fn set_line(&self, shopper: &Shopper, line: &LineTarget) -> Result<Cart, ShopError> {
         self.carts.set_line(&self.store, shopper, line).await
-    }
-
-    /// Shopware empties its own carts.
-    async fn after_order(&self, _: &SessionId, _: &[(Sku, u32)]) -> Result<(), ShopError> {
-        Ok(())
     }
 
     async fn start_promotion(&self, promotion: &Promotion) -> Result<Audit, ShopError> {

@@ -75,6 +75,22 @@ async fn with_redis_away_requests_get_503_and_work_resumes_by_itself() {
 }
 
 #[tokio::test]
+async fn every_key_of_a_session_expires_however_long_it_has_run() {
+    let redis = Redis::start();
+    let daemon = Daemon::start(&[("store.url", &redis.url)]).await;
+    let session = daemon.open_session(None).await;
+    // The 513th reply opens a second hash.
+    for (turns, expected) in [(1, 3), (511, 3), (1, 4)] {
+        for _ in 0..turns {
+            daemon.say(&session, "Hallo").await;
+        }
+        let keys: Vec<String> = redis.run(("KEYS", format!("*{}*", session.id)));
+        assert_eq!(keys.len(), expected, "{keys:?}");
+        keys.iter().for_each(|key| assert!(redis.run::<i64>(("TTL", key)) > 0, "{key}"));
+    }
+}
+
+#[tokio::test]
 async fn a_redis_that_comes_back_empty_gets_the_catalogue_again() {
     let redis = Redis::start();
     let daemon = Daemon::start(&[("store.url", &redis.url)]).await;

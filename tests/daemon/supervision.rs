@@ -144,6 +144,19 @@ async fn a_message_that_fails_three_times_is_quarantined_and_the_session_goes_on
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_turn_that_fails_after_its_cart_change_leaves_a_product_files_cart_alone() {
+    let trap = Trap::default();
+    let agent = agent::start(store::open("memory"), |parts| parts.probe = trap.probe(|| panic!("a fault"))).await;
+    let caller = shopper(&agent).await;
+    say(&agent, &caller, TRAIL_SHOES).await.unwrap();
+    trap.arm("speak", 3);
+    assert!(matches!(say(&agent, &caller, "Ich nehme den ersten.").await, Err(Error::Quarantined { .. })));
+    assert!(agent.resume(caller.clone()).await.unwrap().cart.cart.is_empty());
+    say(&agent, &caller, "Ich nehme den ersten.").await.unwrap();
+    assert_eq!(agent.resume(caller).await.unwrap().cart.cart[0].quantity, 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn turns_that_only_waited_behind_a_panic_are_all_answered() {
     let taken = AtomicUsize::new(0);
     let probe: Probe = Arc::new(move |_, job| assert!(job != "speak" || taken.fetch_add(1, Ordering::SeqCst) != 3));

@@ -221,7 +221,6 @@ pub fn shopper(token: &str) -> Shopper {
     Shopper {
         session: "visit-1".into(),
         pass: Some(Pass { token: token.into(), language_id: None, currency_id: None }),
-        kept_cart: None,
     }
 }
 

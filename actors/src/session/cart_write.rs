@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::Utc;
+use faden_bdi::belief::session::Cart;
 use faden_bdi::command::LineChange;
 use faden_bdi::percept::{Percept, SessionNews};
 use faden_bdi::time::after;
@@ -39,18 +40,40 @@ impl Presence {
     }
 
     pub(super) async fn write_cart(&mut self, message: &str, changes: Vec<LineChange>) -> Result<Stimulus, Error> {
-        let claim = Claim::until(self.claim(message, &changes).await?);
-        let Some(cart) = self.cart.take() else { return Ok(self.outcome(changes)) };
-        let (agent, world, shopper) = (self.draft.agent.clone(), self.draft.world.clone(), self.shopper.clone());
-        let job = SetLines { shopper, changes: changes.clone(), cart, claim: claim.clone(), world };
-        let mut written = std::pin::pin!(agent.cart_manager.ask(job));
-        self.cart = loop {
-            match tokio::time::timeout(RENEW_EVERY, &mut written).await {
-                Ok(cart) => break cart?,
-                Err(_) => claim.extend(self.claim(message, &changes).await?),
-            }
+        self.cart = match self.draft.agent.parts.shop.has_carts() {
+            true => self.write_to_shop(message, &changes).await?,
+            false => self.write_kept_cart(&changes).await?,
         };
         Ok(self.outcome(changes))
+    }
+
+    async fn write_to_shop(&mut self, message: &str, changes: &[LineChange]) -> Result<Option<Cart>, Error> {
+        let claim = Claim::until(self.claim(message, changes).await?);
+        let mut written = std::pin::pin!(self.set_lines(changes, Some(claim.clone())));
+        loop {
+            match tokio::time::timeout(RENEW_EVERY, &mut written).await {
+                Ok(cart) => return cart,
+                Err(_) => claim.extend(self.claim(message, changes).await?),
+            }
+        }
+    }
+
+    /// It lands with the turn's reply or not at all, so it needs no claim.
+    async fn write_kept_cart(&mut self, changes: &[LineChange]) -> Result<Option<Cart>, Error> {
+        Ok(self.set_lines(changes, None).await?.inspect(|cart| self.draft.keep_cart(cart)))
+    }
+
+    fn set_lines(
+        &mut self,
+        changes: &[LineChange],
+        claim: Option<Claim>,
+    ) -> impl Future<Output = Result<Option<Cart>, Error>> + use<> {
+        let (agent, world, shopper) = (self.draft.agent.clone(), self.draft.world.clone(), self.shopper.clone());
+        let job = self.cart.take().map(|cart| SetLines { shopper, changes: changes.to_vec(), cart, claim, world });
+        async move {
+            let Some(job) = job else { return Ok(None) };
+            agent.cart_manager.ask(job).await
+        }
     }
 
     /// Returns until when no other replica will take this turn over.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use chrono::Utc;
 use faden_bdi::belief::customer::CustomerBeliefs;
+use faden_bdi::belief::session::Cart;
 use faden_bdi::command::SessionCommand;
 use faden_bdi::id::{ProductId, SessionId};
 use faden_bdi::shelf::Shelf;
@@ -16,13 +17,15 @@ use crate::planner::Reconsider;
 use crate::retriever::{Interpret, Perceive, Perceived, ReadQuotes, Stimulus};
 use crate::shop::Shopper;
 use crate::store::journal::{self, SessionEntry, SessionStep};
-use crate::store::record::{decode, encode};
+use crate::store::record::{decode, decode_some, encode};
 use crate::store::{Bytes, Guard, Transaction, Write, keys, kpi};
 use crate::world::World;
 use crate::{Agent, Error};
 
 /// A visit is over after this much silence.
 pub(super) const VISIT_GAP: Duration = Duration::from_secs(30 * 60);
+/// At least this many of a session's latest replies are kept for a message that is sent again.
+pub(super) const REPLIES_KEPT: u64 = 512;
 const CHECKPOINT_EVERY: u64 = 32;
 const JOURNAL_ENTRIES: usize = 256;
 
@@ -32,8 +35,8 @@ pub(crate) struct Draft {
     pub session: Session,
     /// As stored. `None` for a new session.
     version: Option<u64>,
-    /// As loaded, where the shop has faden keep its carts.
-    pub kept_cart: Option<Bytes>,
+    /// As loaded, where the shop has no carts.
+    kept_cart: Option<Bytes>,
     pub world: Arc<World>,
     pub customer: Option<Arc<CustomerBeliefs>>,
     /// Set where the shop can be asked for this shopper's prices.
@@ -88,6 +91,14 @@ impl Draft {
             Self::new(agent.clone(), id.clone(), decode(&record)?, String::from_utf8_lossy(&version).parse().ok());
         let draft = Self { kept_cart: found.next().flatten(), ..draft };
         Ok(Some((draft, found.flatten().next())))
+    }
+
+    pub fn kept_cart(&self) -> Result<Cart, Error> {
+        Ok(decode_some(self.kept_cart.as_ref())?.unwrap_or_default())
+    }
+
+    pub fn keep_cart(&mut self, cart: &Cart) {
+        self.writes.push(Write::set(&keys::session(&self.id), keys::CART, encode(cart)));
     }
 
     /// One percept through the Retriever and the Planner.
@@ -194,7 +205,8 @@ impl Draft {
     /// Renews the expiry of all that is the session's, and its place in the lists that lead to it.
     fn index(&self, now: Time, writes: &mut Vec<Write>) {
         let (id, lifetime) = (self.id.as_str(), self.agent.parts.tuning.retention.sessions);
-        let own = [keys::session(&self.id), keys::session_journal(&self.id)].into_iter().chain(keys::replies(&self.id));
+        let replies = keys::replies(&self.id).into_iter().take(self.session.replies.div_ceil(REPLIES_KEPT) as usize);
+        let own = [keys::session(&self.id), keys::session_journal(&self.id)].into_iter().chain(replies);
         writes.extend(own.map(|key| Write::Expire { key, after: lifetime }));
         writes.push(Write::mark(keys::SESSIONS, id, now));
         let end_of_visit = self.session.unnoted_since.map(|since| after(since, VISIT_GAP));

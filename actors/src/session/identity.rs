@@ -30,8 +30,7 @@ impl Presence {
         let loaded = Draft::load(agent, &caller.session, message).await?;
         let (mut draft, mut reply) =
             loaded.filter(|(draft, _)| draft.session.opens_with(&caller.token)).ok_or(Error::WrongToken)?;
-        let (session, pass, kept_cart) = (caller.session.clone(), caller.pass.clone(), draft.kept_cart.take());
-        let shopper = Arc::new(Shopper { session, pass, kept_cart });
+        let shopper = Arc::new(Shopper { session: caller.session.clone(), pass: caller.pass.clone() });
         let visit = agent.retriever.ask(ReadVisit(shopper.clone())).await?;
         // Leaving the cart's token out must not be a way around a logout.
         if draft.session.is_proven && matches!(visit, Err(ShopError::Refused(_))) {
@@ -47,7 +46,8 @@ impl Presence {
             draft.customer = Some(customer::load(agent, id).await?.0.beliefs);
         }
         draft.quoting = (visit.is_some() && shopper.pass.is_some()).then(|| shopper.clone());
-        Ok(Self { draft, shopper, cart: visit.map(|visit| visit.cart), reply, is_in_doubt })
+        let cart = if agent.parts.shop.has_carts() { visit.map(|visit| visit.cart) } else { Some(draft.kept_cart()?) };
+        Ok(Self { draft, shopper, cart, reply, is_in_doubt })
     }
 }
 

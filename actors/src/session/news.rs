@@ -100,11 +100,10 @@ impl Agent {
         }
         if !is_past_order && is_new(&mut draft.session.seen, Some(marker)) {
             draft.step(Stimulus::News(percept.clone())).await?;
-            if let SessionNews::Ordered { lines } = &percept.content {
-                let cart = draft.session.mind.beliefs.cart();
-                let left: Vec<_> = lines.iter().map(|line| (line.sku.clone(), cart.quantity(&line.sku))).collect();
-                let emptied = self.parts.shop.after_order(id, &left).await;
-                emptied.map_err(|error| crate::store::StoreError(error.to_string()))?;
+            if let (SessionNews::Ordered { lines }, false) = (&percept.content, self.parts.shop.has_carts()) {
+                let (mut cart, left) = (draft.kept_cart()?, draft.session.mind.beliefs.cart());
+                lines.iter().for_each(|line| cart.set(&line.sku, left.quantity(&line.sku)));
+                draft.keep_cart(&cart);
             }
             draft.commit().await?;
         }

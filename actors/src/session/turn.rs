@@ -3,7 +3,7 @@
 use chrono::Utc;
 use faden_bdi::command::{Say, SessionCommand};
 
-use super::draft::{Draft, until_unopposed};
+use super::draft::{Draft, REPLIES_KEPT, until_unopposed};
 use super::identity::Presence;
 use super::{Answer, Caller, CartView, Exchange, Message, Resumed};
 use crate::chatter::{Polish, Speak};
@@ -14,8 +14,6 @@ use crate::{Agent, Error};
 
 /// Far more than the longest message has acts.
 const MAX_COMMANDS: usize = 256;
-/// At least this many of a session's latest replies are kept for a message that is sent again.
-const REPLIES_KEPT: u64 = 512;
 const TRANSCRIPT_EXCHANGES: usize = 50;
 
 impl Agent {

@@ -92,7 +92,7 @@ async fn play_file(path: &Path, file: File, args: &Args, settings: &Settings, sc
     let catalog = catalog.context("there is no product file: name one as `catalog`, or set shop.catalog")?;
     let fresh_shop = || {
         let store: Arc<dyn Store> = Arc::new(MemoryStore::default());
-        anyhow::Ok((AnyShop::of_file(ProductFile::At(catalog.clone()), settings, &store)?, store))
+        anyhow::Ok((AnyShop::of_file(ProductFile::At(catalog.clone()), settings)?, store))
     };
     // No play changes the products' texts, so all share the index and the models.
     let (shop, store) = fresh_shop()?;
