@@ -1,4 +1,4 @@
-//! Faults while the lease's holder reads a backlog ahead. The load of `tests/faults` is too light for that.
+//! The lease's holder reads a backlog ahead. The load of `tests/faults` is too light for that.
 
 use faden_actors::store::journal::{self, ShopEntry};
 use faden_actors::store::keys::{DEAD_LETTERS, QUEUE};
@@ -8,6 +8,7 @@ use redis::streams::StreamPendingReply;
 use rustix::process::Signal;
 
 use crate::daemon::{Daemon, eventually, faden, stock};
+use crate::queue::units;
 use crate::redis_server::Redis;
 
 const ENTRIES_A_READ: usize = 4000;
@@ -57,4 +58,18 @@ async fn a_backlog_is_journaled_once_and_in_order_though_its_readers_freeze_and_
     assert_eq!(numbers.iter().enumerate().find(|(place, number)| place != *number), None);
     assert_eq!((numbers.len(), redis.run::<usize>(("XLEN", DEAD_LETTERS))), (2 * WAVE, 0));
     assert!(faden(&settings).arg("replay").output().unwrap().status.success());
+}
+
+#[tokio::test]
+async fn a_repeat_is_known_while_its_original_is_still_being_worked_off() {
+    let (redis, mut wave) = (Redis::start(), redis::pipe());
+    let mut events = (1..ENTRIES_A_READ).map(|_| stock("KAMM-41", 20)).collect_vec();
+    let (original, mut repeat) = (stock("KAMM-42", 17), stock("KAMM-42", 9));
+    repeat["id"] = original["id"].clone();
+    events.extend([original, repeat]);
+    events.iter().for_each(|event| _ = wave.xadd(QUEUE, "*", &[("event", event.to_string())]));
+    wave.exec(&mut redis::Client::open(redis.url.as_str()).unwrap()).unwrap();
+    let daemon = Daemon::start(&[("store.url", &redis.url)]).await;
+    eventually("the queue is empty", async || (backlog(&redis) == 0).then_some(())).await;
+    assert_eq!(units(&daemon, "KAMM-42").await, 17);
 }

@@ -6,10 +6,8 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use faden_bdi::percept::{OrderLine, Percept, SessionNews, ShopNews};
-use futures_util::future::OptionFuture;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use itertools::Itertools;
-use rayon::prelude::*;
+use itertools::{Itertools, izip};
 
 use super::batches::{BATCH, Unit};
 use super::reader::Unread;
@@ -23,6 +21,15 @@ use crate::{Agent, Error, queue};
 const PATIENCE: Duration = Duration::from_secs(1);
 const ENTRIES_A_READ: usize = 8 * BATCH;
 const SHOPPERS_AT_ONCE: usize = 16;
+
+/// Each entry with its event, or with why it has none.
+type Received = Vec<(Entry, Result<Marked, String>)>;
+
+struct Marked {
+    event: Event,
+    marker: String,
+    is_duplicate: bool,
+}
 
 /// The part of an event that is about a shopper. It never reaches the shop's journal.
 struct Personal {
@@ -38,40 +45,57 @@ pub(super) async fn run(term: Arc<Term>) -> Result<(), Error> {
     while !agent.is_ready.load(Ordering::Acquire) || agent.world().head.listed_at.is_none() {
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
-    let mut entries = Vec::new();
+    let mut ahead = Received::new();
     loop {
-        while entries.is_empty() {
-            entries = agent.store().receive(ENTRIES_A_READ, PATIENCE).await?;
+        let mut received = ahead;
+        while received.is_empty() {
+            received = read(agent, agent.store().receive(ENTRIES_A_READ, PATIENCE).await?, &[]).await?;
         }
-        // A full read means a backlog, whose next part can arrive while this one is worked off.
-        let last = entries.get(ENTRIES_A_READ - 1).map(|entry| entry.id);
-        let (mut units, personal) = sort(agent, entries).await?;
+        // A full read means a backlog, whose next part can be read while this one is worked off.
+        let last = received.get(ENTRIES_A_READ - 1).map(|(entry, _)| entry.id);
+        let (mut units, personal) = sort(&agent.world(), received);
         for (unit, cause) in deliver(agent, personal).await? {
             units[unit] = Unit { entry: units[unit].entry.take(), fault: Some(cause), ..Unit::default() };
         }
-        let ahead = OptionFuture::from(last.map(|last| agent.store().receive_ahead(last, ENTRIES_A_READ)));
-        let (ahead, worked_off) = tokio::join!(ahead, term.work_off(&units));
-        worked_off?;
-        entries = ahead.transpose()?.unwrap_or_default();
+        let read_ahead = async {
+            let Some(last) = last else { return Ok(Received::new()) };
+            read(agent, agent.store().receive_ahead(last, ENTRIES_A_READ).await?, &units).await
+        };
+        let (next, worked_off) = tokio::join!(read_ahead, term.work_off(&units));
+        ahead = worked_off.and(next)?;
     }
 }
 
-async fn sort(agent: &Agent, entries: Vec<Entry>) -> Result<(Vec<Unit>, Vec<Personal>), Error> {
-    let read = |entry| queue::read(entry).map(|event| (event.marker(), event));
-    // Redis has nothing to do meanwhile, so its core can help.
-    let events: Vec<_> = entries.par_iter().with_min_len(BATCH).map(read).collect();
-    let markers = events.iter().flatten().map(|(marker, _)| marker.clone().into_bytes()).collect_vec();
-    let mut are_known = agent.store().are_marked(keys::SEEN, &markers).await?.into_iter();
-    let (world, mut in_batch) = (agent.world(), HashSet::new());
-    let (mut units, mut personal) = (Vec::with_capacity(entries.len()), Vec::new());
-    for (entry, event) in entries.into_iter().zip(events) {
+/// `under_way` come before `entries`, and their markers may not be stored yet.
+async fn read(agent: &Agent, entries: Vec<Entry>, under_way: &[Unit]) -> Result<Received, Error> {
+    if entries.is_empty() {
+        return Ok(Received::new());
+    }
+    let parse = |entry| {
+        let event = queue::read(&entry).map(|event| Marked { marker: event.marker(), event, is_duplicate: false });
+        (entry, event)
+    };
+    let parsed = tokio::task::spawn_blocking(move || entries.into_iter().map(parse).collect()).await;
+    let mut received: Received = parsed.map_err(|error| Error::Failed(error.to_string()))?;
+    let events = received.iter_mut().filter_map(|(_, event)| event.as_mut().ok()).collect_vec();
+    let markers = events.iter().map(|event| event.marker.clone().into_bytes()).collect_vec();
+    let are_stored = agent.store().are_marked(keys::SEEN, &markers).await?;
+    let mut met: HashSet<_> = under_way.iter().filter_map(|unit| Some(unit.marker.as_ref()?.as_bytes())).collect();
+    for (event, marker, is_stored) in izip!(events, &markers, are_stored) {
+        event.is_duplicate = is_stored || !met.insert(marker);
+    }
+    Ok(received)
+}
+
+fn sort(world: &World, received: Received) -> (Vec<Unit>, Vec<Personal>) {
+    let (mut units, mut personal) = (Vec::with_capacity(received.len()), Vec::new());
+    for (entry, event) in received {
         let mut unit = Unit::default();
         match event {
             Err(cause) => unit.fault = Some(cause),
-            Ok((marker, mut event)) => {
-                let is_duplicate = are_known.next().unwrap_or_default() || !in_batch.insert(marker.clone());
+            Ok(Marked { mut event, marker, is_duplicate }) => {
                 event.time.get_or_insert(entry.id.time());
-                let about_shopper = split(event, is_duplicate, &world, &mut unit);
+                let about_shopper = split(event, is_duplicate, world, &mut unit);
                 personal.extend(about_shopper.map(|(who, percept)| Personal {
                     unit: units.len(),
                     who,
@@ -83,7 +107,7 @@ async fn sort(agent: &Agent, entries: Vec<Entry>) -> Result<(Vec<Unit>, Vec<Pers
         }
         units.push(Unit { entry: Some(entry), ..unit });
     }
-    Ok((units, personal))
+    (units, personal)
 }
 
 /// Puts what `event` says about the shop into `unit`, and returns what it says about a shopper.
