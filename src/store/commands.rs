@@ -3,8 +3,6 @@
 use faden_actors::store::{EntryId, Write, keys};
 use redis::ToRedisArgs;
 
-pub(super) const GROUP: &str = "faden";
-
 /// Lua's `unpack` takes about 8,000 values.
 const ITEMS_A_COMMAND: usize = 1000;
 /// Redis refuses an expiry that overflows its clock.
@@ -18,7 +16,6 @@ pub(super) trait Commands {
     }
 
     fn add(&mut self, write: &Write) {
-        let texts = |ids: &[EntryId]| ids.iter().map(EntryId::to_string).collect::<Vec<_>>();
         match write {
             Write::Set { key, fields } => self.chunked(("HSET", key), fields),
             Write::Unset { key, fields } => self.chunked(("HDEL", key), fields),
@@ -32,11 +29,12 @@ pub(super) trait Commands {
                 let id = id.map_or("*".to_owned(), |id| id.to_string());
                 self.command(("XADD", log, keep.map(|keep| ("MAXLEN", keep)), id, fields));
             }
-            Write::Remove { log, ids } => self.chunked(("XDEL", log), &texts(ids)),
+            Write::Remove { log, ids } => {
+                self.chunked(("XDEL", log), &ids.iter().map(EntryId::to_string).collect::<Vec<_>>())
+            }
             Write::Scrub { log } => self.command(("rebuild", log)),
             Write::TrimBefore { log, id } => self.command(("XTRIM", log, "MINID", id.to_string())),
             Write::Acknowledge { ids } => {
-                self.chunked(("XACK", keys::QUEUE, GROUP), &texts(ids));
                 // `receive` goes in order and leaves nothing out, so all before the last is done too.
                 ids.iter()
                     .max()

@@ -8,15 +8,15 @@ use std::time::Duration;
 use async_trait::async_trait;
 use faden_actors::store::{Bytes, Entry, EntryId, Outcome, Store, StoreError, Take, Transaction, keys};
 use itertools::Itertools;
-use redis::{Cmd, FromRedisValue, ToRedisArgs, Value, cmd};
+use redis::{Cmd, FromRedisValue, Script, ToRedisArgs, Value, cmd};
 
 use super::Settings;
 use super::bulk::Bulk;
-use super::commands::GROUP;
 use super::link::Link;
 use super::script;
 
 const LONGEST_BLOCK: Duration = Duration::from_secs(2);
+const GROUP: &str = "faden";
 /// Only the lease's holder reads, so one name serves all replicas.
 const CONSUMER: &str = "lead";
 
@@ -24,7 +24,7 @@ pub(super) struct RedisStore {
     link: Link,
     /// A blocking read would hold up every command behind it.
     queue_link: Link,
-    /// The group exists, and nothing was pending at the last look.
+    /// The group exists, and had skipped nothing at the last look.
     is_queue_in_order: AtomicBool,
     one_bulk_at_a_time: tokio::sync::Mutex<()>,
 }
@@ -39,44 +39,27 @@ impl RedisStore {
         self.link.run(|mut redis| async move { command.query_async(&mut redis).await }).await
     }
 
-    async fn create_group(&self) -> Result<(), StoreError> {
+    /// Makes the group anew, so that all that is in the stream is delivered again, whoever had it before.
+    async fn rewind(&self) -> Result<(), StoreError> {
+        let rewind = Script::new(include_str!("rewind.lua"));
         self.queue_link
-            .run(|mut redis| async move {
-                let create = ("CREATE", keys::QUEUE, GROUP, 0, "MKSTREAM");
-                let created = cmd("XGROUP").arg(create).exec_async(&mut redis).await;
-                created.or_else(|error| if error.code() == Some("BUSYGROUP") { Ok(()) } else { Err(error) })
-            })
+            .run(|mut redis| async move { rewind.key(keys::QUEUE).arg(GROUP).invoke_async(&mut redis).await })
             .await
     }
 
-    /// Entries that nobody has received before, and what `XPENDING` then says about `pending`.
-    async fn read_new(
-        &self,
-        options: impl ToRedisArgs,
-        pending: impl ToRedisArgs,
-    ) -> Result<(Vec<Entry>, Value), StoreError> {
+    /// The group's next entries, if they are the stream's first from `start` on. They are not if some were delivered
+    /// and never acknowledged, or a replica that has lost the lease has taken them.
+    async fn read_on(&self, start: EntryId, options: impl ToRedisArgs) -> Result<Option<Vec<Entry>>, StoreError> {
         let mut pipeline = redis::pipe();
-        pipeline.cmd("XREADGROUP").arg(("GROUP", GROUP, CONSUMER, options, "STREAMS", keys::QUEUE, ">"));
-        pipeline.cmd("XPENDING").arg((keys::QUEUE, GROUP, pending));
+        // An entry stays in the stream until its commit, so Redis need not list it as pending too.
+        pipeline.cmd("XREADGROUP").arg(("GROUP", GROUP, CONSUMER, options, "NOACK", "STREAMS", keys::QUEUE, ">"));
+        pipeline.cmd("XRANGE").arg((keys::QUEUE, start.to_string(), "+", "COUNT", 1));
         let reply = self.queue_link.run(|mut redis| async move { pipeline.query_async(&mut redis).await });
-        let (streams, pending): (Value, Value) = reply.await?;
-        Ok((items(streams).next().and_then(|stream| items(stream).nth(1)).map(entries).unwrap_or_default(), pending))
-    }
-
-    /// Entries that were received and never acknowledged, by whomever.
-    async fn claim(&self, limit: usize) -> Result<Vec<Entry>, StoreError> {
-        let claim = (keys::QUEUE, GROUP, CONSUMER, 0, "0-0", "COUNT", limit);
-        loop {
-            let reply = self
-                .queue_link
-                .run(|mut redis| async move { cmd("XAUTOCLAIM").arg(claim).query_async(&mut redis).await });
-            let mut parts = items(reply.await?).skip(1);
-            let (claimed, deleted) = (parts.next().map(entries).unwrap_or_default(), parts.next().map(items));
-            // A reply may be full of entries that were deleted meanwhile, with more behind them.
-            if !claimed.is_empty() || deleted.is_none_or(|deleted| deleted.len() == 0) {
-                return Ok(claimed);
-            }
-        }
+        let (streams, first): (Value, Value) = reply.await?;
+        let received = items(streams).next().and_then(|stream| items(stream).nth(1)).map(entries).unwrap_or_default();
+        let is_in_order = received.first() == entries(first).first();
+        self.is_queue_in_order.store(is_in_order, Ordering::Release);
+        Ok(is_in_order.then_some(received))
     }
 }
 
@@ -160,34 +143,22 @@ impl Store for RedisStore {
     }
 
     async fn receive(&self, limit: usize, patience: Duration) -> Result<Vec<Entry>, StoreError> {
-        if !self.is_queue_in_order.swap(false, Ordering::AcqRel) {
-            self.create_group().await?;
-            let claimed = self.claim(limit).await?;
-            if !claimed.is_empty() {
-                return Ok(claimed);
+        let block = patience.min(LONGEST_BLOCK).as_millis().max(1);
+        loop {
+            if !self.is_queue_in_order.swap(false, Ordering::AcqRel) {
+                self.rewind().await?;
+            }
+            if let Some(received) = self.read_on(EntryId::MIN, ("COUNT", limit, "BLOCK", block)).await? {
+                return Ok(received);
             }
         }
-        let block = patience.min(LONGEST_BLOCK).as_millis().max(1);
-        let (received, summary) = self.read_new(("COUNT", limit, "BLOCK", block), None::<&str>).await?;
-        // A replica that has lost the lease may have taken entries that come before these.
-        if items(summary).next() != Some(Value::Int(received.len() as i64)) {
-            return self.claim(limit).await;
-        }
-        self.is_queue_in_order.store(true, Ordering::Release);
-        Ok(received)
     }
 
     async fn receive_ahead(&self, last: EntryId, limit: usize) -> Result<Vec<Entry>, StoreError> {
         if !self.is_queue_in_order.swap(false, Ordering::AcqRel) {
             return Ok(Vec::new());
         }
-        let (received, next) = self.read_new(("COUNT", limit), (last.next().to_string(), "+", 1)).await?;
-        let first_pending = items(next).next().and_then(|pending| items(pending).next());
-        if first_pending != received.first().map(|entry| Value::BulkString(entry.id.to_string().into())) {
-            return Ok(Vec::new());
-        }
-        self.is_queue_in_order.store(true, Ordering::Release);
-        Ok(received)
+        Ok(self.read_on(last.next(), ("COUNT", limit)).await?.unwrap_or_default())
     }
 
     async fn commit(&self, transaction: Transaction) -> Result<Outcome, StoreError> {

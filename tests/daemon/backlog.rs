@@ -4,7 +4,7 @@ use faden_actors::store::journal::{self, ShopEntry};
 use faden_actors::store::keys::{DEAD_LETTERS, QUEUE};
 use faden_actors::store::{EntryId, Take};
 use itertools::Itertools;
-use redis::streams::StreamPendingReply;
+use redis::streams::{StreamInfoGroupsReply, StreamRangeReply};
 use rustix::process::Signal;
 
 use crate::daemon::{Daemon, eventually, faden, stock};
@@ -18,7 +18,7 @@ fn backlog(redis: &Redis) -> usize {
     redis.run(("XLEN", QUEUE))
 }
 
-/// Adds events that are numbered from `first`, and returns once a part is committed and a second read is pending.
+/// Adds events that are numbered from `first`, and returns once a part is committed and a second read is delivered.
 async fn flood(redis: &Redis, first: usize) {
     let mut wave = redis::pipe();
     for number in first..first + WAVE {
@@ -28,8 +28,11 @@ async fn flood(redis: &Redis, first: usize) {
     }
     let mut connection = redis::Client::open(redis.url.as_str()).unwrap().get_connection().unwrap();
     let (whole,): (usize,) = wave.xlen(QUEUE).atomic().query(&mut connection).unwrap();
-    let pending = || redis.run::<StreamPendingReply>(("XPENDING", QUEUE, "faden")).count();
-    let is_reading_ahead = async || (backlog(redis) < whole && pending() > ENTRIES_A_READ).then_some(());
+    let delivered = || {
+        let group = redis.run::<StreamInfoGroupsReply>(("XINFO", "GROUPS", QUEUE)).groups.pop().unwrap();
+        redis.run::<StreamRangeReply>(("XRANGE", QUEUE, "-", group.last_delivered_id)).ids.len()
+    };
+    let is_reading_ahead = async || (backlog(redis) < whole && delivered() > ENTRIES_A_READ).then_some(());
     eventually("the backlog is read ahead", is_reading_ahead).await;
 }
 
