@@ -9,7 +9,7 @@ use crate::rounds::{ROUNDS, SLICES, by_turns, median_round};
 use crate::{against_target, figure};
 
 const VISITS: usize = 500;
-/// "The same cost" allows for what the median of one measurement differs from that of the next.
+/// "The same cost" allows for noise, and for the summary that a long session holds.
 const SAME: f64 = 1.1;
 
 pub async fn many() {
