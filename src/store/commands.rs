@@ -1,6 +1,6 @@
 //! The Redis commands that each write stands for.
 
-use faden_actors::store::{EntryId, Write, keys};
+use faden_actors::store::{EntryId, Write};
 use redis::ToRedisArgs;
 
 /// Lua's `unpack` takes about 8,000 values.
@@ -34,13 +34,6 @@ pub(super) trait Commands {
             }
             Write::Scrub { log } => self.command(("rebuild", log)),
             Write::TrimBefore { log, id } => self.command(("XTRIM", log, "MINID", id.to_string())),
-            Write::Acknowledge { ids } => {
-                // `receive` goes in order and leaves nothing out, so all before the last is done too.
-                ids.iter()
-                    .max()
-                    .into_iter()
-                    .for_each(|last| self.command(("XTRIM", keys::QUEUE, "MINID", last.next().to_string())));
-            }
             Write::Expire { key, after } => self.command(("PEXPIRE", key, after.as_millis().min(LONGEST_EXPIRY_MS))),
             Write::Delete { key } => self.command(("UNLINK", key)),
         }

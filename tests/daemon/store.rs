@@ -153,7 +153,7 @@ async fn the_queue_repeats_what_is_not_acknowledged(store: Arc<dyn Store>) {
     let first = store.receive(2, Duration::ZERO).await.unwrap();
     assert_eq!(texts(&first), ["a", "b"]);
     assert_eq!(store.receive(2, Duration::ZERO).await.unwrap(), first);
-    write(&store, vec![Write::Acknowledge { ids: first.iter().map(|entry| entry.id).collect() }]).await;
+    write(&store, vec![Write::TrimBefore { log: keys::QUEUE.into(), id: first[1].id.next() }]).await;
     assert_eq!(texts(&store.receive(2, Duration::ZERO).await.unwrap()), ["c"]);
     assert_eq!(store.length(keys::QUEUE).await.unwrap(), 1);
 }
@@ -175,7 +175,7 @@ async fn reading_ahead_skips_nothing_that_another_replica_has_taken() {
     let first = store.receive(1, Duration::ZERO).await.unwrap()[0].id;
     redis.run::<()>(("XREADGROUP", "GROUP", "faden", "lead", "COUNT", 1, "STREAMS", keys::QUEUE, ">"));
     assert_eq!(store.receive_ahead(first, 9).await.unwrap(), []);
-    write(&store, vec![Write::Acknowledge { ids: vec![first] }]).await;
+    write(&store, vec![Write::TrimBefore { log: keys::QUEUE.into(), id: first.next() }]).await;
     assert_eq!(texts(&store.receive(9, Duration::ZERO).await.unwrap()), ["b", "c"]);
 }
 

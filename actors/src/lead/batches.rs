@@ -174,11 +174,9 @@ fn settle_entries(units: &[Unit], now: Time, change: &mut Change) {
     let markers = units.iter().filter_map(|unit| Some((unit.marker.clone()?.into(), now.timestamp_millis())));
     let members: Vec<_> = markers.collect();
     change.writes.extend((!members.is_empty()).then(|| Write::Mark { key: keys::SEEN.into(), members }));
-    let ids: Vec<_> =
-        units.iter().filter_map(|unit| Some(unit.entry.as_ref()?.id)).filter(|id| *id != EntryId::MIN).collect();
-    if let Some(last) = ids.last() {
-        change.world.head.queue = *last;
-        change.writes.push(Write::Acknowledge { ids });
+    if let Some(last) = units.iter().filter_map(|unit| Some(unit.entry.as_ref()?.id)).rfind(|id| *id != EntryId::MIN) {
+        change.world.head.queue = last;
+        change.writes.push(Write::TrimBefore { log: keys::QUEUE.into(), id: last.next() });
     }
 }
 

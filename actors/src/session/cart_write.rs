@@ -1,4 +1,4 @@
-//! A turn's cart change. The decision is stored before the shop hears of it, so that it is never made twice.
+//! A turn's cart change. The decision is stored before a shop with carts hears of it, so that it is never made twice.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

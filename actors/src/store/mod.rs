@@ -42,7 +42,7 @@ pub trait Store: Send + Sync {
     async fn length(&self, log: &str) -> Result<usize, StoreError>;
 
     /// The oldest entries of the queue that have not been acknowledged, whoever received them before.
-    /// Waits up to `patience` for one.
+    /// Waits up to `patience` for one. It leaves none out, so `Write::TrimBefore` acknowledges them.
     async fn receive(&self, limit: usize, patience: Duration) -> Result<Vec<Entry>, StoreError>;
 
     /// The entries right behind `last`, which has just been received and need not be acknowledged yet. It does not
@@ -124,10 +124,6 @@ pub enum Write {
     TrimBefore {
         log: String,
         id: EntryId,
-    },
-    /// Takes what `receive` returned off the queue.
-    Acknowledge {
-        ids: Vec<EntryId>,
     },
     Expire {
         key: String,

@@ -13,7 +13,6 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use faden_actors::model::Models;
-use faden_actors::store::Store;
 use faden_actors::{Agent, Parts};
 use faden_bdi::policy::Mode;
 use itertools::Itertools;
@@ -90,17 +89,12 @@ async fn play_files(args: &Args, mut settings: Settings) -> anyhow::Result<Score
 async fn play_file(path: &Path, file: File, args: &Args, settings: &Settings, score: &mut Score) -> anyhow::Result<()> {
     let catalog = file.catalog.or(settings.shop.catalog.clone());
     let catalog = catalog.context("there is no product file: name one as `catalog`, or set shop.catalog")?;
-    let fresh_shop = || {
-        let store: Arc<dyn Store> = Arc::new(MemoryStore::default());
-        anyhow::Ok((AnyShop::of_file(ProductFile::At(catalog.clone()), settings)?, store))
-    };
+    let shop = AnyShop::of_file(ProductFile::At(catalog), settings)?;
     // No play changes the products' texts, so all share the index and the models.
-    let (shop, store) = fresh_shop()?;
-    let shared = assembly::parts(settings, store, &shop)?;
+    let shared = assembly::parts(settings, Arc::new(MemoryStore::default()), &shop)?;
     for scenario in file.scenarios.iter().filter(|scenario| scenario.name.contains(&args.only)) {
         for phrasing in 0..scenario.phrasings() {
-            let (shop, store) = fresh_shop()?;
-            let agent = Agent::start(Parts { store, shop: shop.as_shop(), ..shared.clone() });
+            let agent = Agent::start(Parts { store: Arc::new(MemoryStore::default()), ..shared.clone() });
             let played = play(&agent, settings, scenario, phrasing).await;
             agent.drain().await;
             score.troubles.extend(agent.health().into_iter().flat_map(|health| health.troubles));
