@@ -1,15 +1,19 @@
 //! What a shopper gets back.
 
-use faden_bdi::cart::Cart;
+use faden_bdi::cart::{Cart, CartLine, Shortage};
 use faden_bdi::id::Sku;
 use faden_bdi::money::{Currency, Money};
 use faden_bdi::need::Options;
 use faden_bdi::offer::OfferSnapshot;
-use faden_text::language::Language;
-use faden_text::wording::{Reply, title};
+use faden_text::wording::{Quantities, Reply, Style, title};
+use itertools::Itertools;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use crate::session::Session;
+use crate::shared::Dependencies;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Answer {
@@ -27,6 +31,12 @@ pub struct CartView {
     pub total: Option<Decimal>,
     #[schema(value_type = Option<String>)]
     pub currency: Option<Currency>,
+    /// The total as the text writes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total_text: Option<String>,
+    /// `shop.checkout_url` with this cart, while all of it can be ordered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkout_url: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -39,6 +49,14 @@ pub struct CartItem {
     pub options: Options,
     /// Of one unit.
     pub price: Option<Decimal>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub price_text: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quantities: Option<Quantities>,
+    /// Why it cannot be ordered as it stands: `"delisted"`, `"sold_out"` or `{"only_left": 2}`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<serde_json::Value>)]
+    pub shortage: Option<Shortage>,
 }
 
 /// Where a conversation stands, for a page that has just loaded.
@@ -52,31 +70,46 @@ pub struct Resumed {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Exchange {
+    /// The message's.
+    pub id: Option<String>,
     pub text: String,
     pub answer: Answer,
 }
 
 impl CartView {
-    pub(crate) fn of(cart: &Cart, offers: &OfferSnapshot, language: &Language) -> Self {
-        let mut sums = Vec::new();
-        let mut items = Vec::new();
-        for line in &cart.lines {
-            let offered = offers.variant(&line.sku);
-            let price = line.price.or(offered.and_then(|(_, variant)| variant.price));
-            sums.push(price.map(|price| price.times(line.quantity)));
-            items.push(CartItem {
+    pub(crate) fn of(cart: &Cart, offers: &OfferSnapshot, session: &Session, deps: &Dependencies) -> Self {
+        let locale = session.reply_locale();
+        let style = Style::new(deps.languages.for_locale(&locale), &locale);
+        let item = |line: &CartLine| {
+            let (offered, price) = (offers.variant(&line.sku), line.unit_price(offers));
+            let known = session.state.agenda.known_lines().iter().find(|known| known.sku == line.sku);
+            let named = offered.map(|(offer, variant)| (title(offer, style.language), &*variant.options));
+            let (title, options) = named.or(known.map(|known| (known.title.as_str(), &known.options))).unzip();
+            CartItem {
                 sku: line.sku.clone(),
                 quantity: line.quantity,
-                title: offered.map(|(offer, _)| title(offer, language).to_owned()),
-                options: offered.map(|(_, variant)| Options::clone(&variant.options)).unwrap_or_default(),
+                title: title.map(str::to_owned),
+                options: options.cloned().unwrap_or_default(),
                 price: price.map(Money::rounded),
-            });
-        }
-        let add = |sum: Option<Money>, line: Option<Money>| {
-            let (sum, line) = sum.zip(line).filter(|(sum, line)| sum.currency == line.currency)?;
-            Some(Money::new(sum.amount.saturating_add(line.amount), sum.currency))
+                price_text: price.map(|price| style.money(price)),
+                quantities: offered.and_then(|(_, variant)| Quantities::of(variant.limits)),
+                shortage: line.shortage(offers),
+            }
         };
-        let total = cart.total.or(sums.into_iter().reduce(add).flatten());
-        Self { cart: items, total: total.map(Money::rounded), currency: total.map(|total| total.currency) }
+        let (items, total) = (cart.lines.iter().map(item).collect_vec(), cart.sum(offers));
+        let is_ready = !items.is_empty() && items.iter().all(|item| item.shortage.is_none());
+        Self {
+            cart: items,
+            total: total.map(Money::rounded),
+            currency: total.map(|total| total.currency),
+            total_text: total.map(|total| style.money(total)),
+            checkout_url: deps.tuning.checkout_url.as_ref().filter(|_| is_ready).map(|url| with_cart(url, cart)),
+        }
     }
+}
+
+fn with_cart(url: &str, cart: &Cart) -> String {
+    const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    let line = |line: &CartLine| format!("{}:{}", utf8_percent_encode(line.sku.as_str(), ESCAPED), line.quantity);
+    url.replace("{cart}", &cart.lines.iter().map(line).join(","))
 }

@@ -6,6 +6,7 @@ use chrono::Utc;
 use faden_bdi::catalogue::Catalogue;
 use faden_bdi::id::{CustomerId, SessionId};
 use faden_bdi::percept::{Percept, SessionEvent};
+use faden_text::action::Action;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -33,6 +34,16 @@ pub struct Opened {
 pub struct Message {
     pub id: String,
     pub text: String,
+    /// The product or SKU whose page is open.
+    pub page: Option<String>,
+    /// A tap, of which `text` is only the label.
+    pub action: Option<Action>,
+}
+
+impl Message {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { id: random_hex(8), text: text.into(), page: None, action: None }
+    }
 }
 
 #[derive(Clone)]
@@ -116,7 +127,7 @@ impl Chat {
         }
         if session.answer.is_none() {
             session =
-                self.perceive.ask(Perceive { session, stimulus: Stimulus::Message(message.text.clone()) }).await?;
+                self.perceive.ask(Perceive { session, stimulus: Stimulus::Message(message.clone().into()) }).await?;
         }
         session.answer.ok_or_else(|| Error::Failed("the Planner left a message unanswered".into()))
     }
@@ -142,7 +153,7 @@ impl Chat {
         let in_cart = cart.lines.iter().filter_map(|line| shop.product_of(line.sku.as_str())).map(|found| found.id());
         let catalogue = Catalogue { beliefs: &shop, quotes: &record.quotes, now: Utc::now() };
         let offers = catalogue.offers(&self.shared.world().strategy, in_cart);
-        let cart = CartView::of(&cart, &offers, self.shared.deps.languages.for_locale(&record.reply_locale()));
+        let cart = CartView::of(&cart, &offers, &record, &self.shared.deps);
         Ok(Resumed { cart, epoch: record.epoch, transcript })
     }
 

@@ -26,12 +26,15 @@ use faden_bdi::belief::quotes::Quotes;
 use faden_bdi::belief::session::SessionBeliefs;
 use faden_bdi::belief::shop::{Revision, ShopBeliefs};
 use faden_bdi::command::{LineChange, Query, Say, ShopCommand};
+use faden_bdi::delivery::Shipment;
 use faden_bdi::id::{CustomerId, ProductId, Source};
 use faden_bdi::offer::OfferSnapshot;
 use faden_bdi::percept::{Percept, SessionEvent, ShopEvent};
+use faden_bdi::step::session::SessionState;
 use faden_bdi::time::Time;
 use faden_text::wording::Reply;
 
+use crate::chat::Message;
 use crate::ports::shop::Claim;
 use crate::queue::event::Who;
 use crate::session::Caller;
@@ -83,9 +86,10 @@ pub(crate) struct ReadShopper {
 /// What the Retriever makes a percept of.
 #[derive(Clone, Debug)]
 pub(crate) enum Stimulus {
-    Message(String),
+    Message(Arc<Message>),
     Search(Box<Query>),
     AddOnFor(ProductId),
+    Delivery(Shipment),
     Percept(Arc<Percept<SessionEvent>>),
 }
 
@@ -230,7 +234,7 @@ pub(crate) struct Promote {
 pub(crate) struct Speak {
     pub speech: Arc<[Say]>,
     pub offers: Arc<OfferSnapshot>,
-    pub beliefs: Arc<SessionBeliefs>,
+    pub state: SessionState,
     pub locale: Arc<str>,
 }
 

@@ -17,6 +17,8 @@ pub struct Tuning {
     pub queue_length: usize,
     /// How a shopper reaches a person.
     pub contact: String,
+    /// Takes the cart of a shop that has none of its own.
+    pub checkout_url: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +60,7 @@ impl Default for Tuning {
             in_flight: 512,
             queue_length: 500_000,
             contact: String::new(),
+            checkout_url: None,
         }
     }
 }

@@ -27,8 +27,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::write(target.join("goods.model"), goods.0)?;
         fs::write(target.join("goods.txt"), &*goods_named)?;
         fs::write(target.join("everyday.txt"), &*everyday_words)?;
-        for name in ["words.toml", "replies.ftl"] {
-            fs::copy(source.join(name), target.join(name))?;
+        for file in source.read_dir()? {
+            let file = file?;
+            if file.file_type()?.is_file() {
+                fs::copy(file.path(), target.join(file.file_name()))?;
+            }
         }
         texts.push(examples.iter().map(|example| words(&example.text)).collect());
     }

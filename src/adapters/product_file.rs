@@ -7,11 +7,14 @@ use std::time::{Duration, SystemTime};
 use anyhow::Context;
 use async_trait::async_trait;
 use chrono::Utc;
-use faden_actors::ports::shop::{Audit, LineTarget, Order, Page, Promotion, Shop, ShopError, Shopper, ShopperContext};
+use faden_actors::ports::shop::{
+    Audit, Goods, LineTarget, Order, Page, Promotion, Shop, ShopError, Shopper, ShopperContext,
+};
 use faden_actors::queue::Intake;
 use faden_bdi::belief::product::Product;
 use faden_bdi::belief::quotes::Quote;
 use faden_bdi::cart::Cart;
+use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{IntentionId, Source};
 use faden_bdi::time::Time;
 use futures_util::stream::{self, BoxStream};
@@ -143,6 +146,14 @@ impl Shop for FileShop {
     }
 
     async fn quote(&self, _: &Shopper, _: &[Arc<Product>]) -> Result<Vec<Quote>, ShopError> {
+        Ok(Vec::new())
+    }
+
+    async fn cross_sellings(&self, _: &Shopper, _: &Product) -> Result<Vec<String>, ShopError> {
+        Ok(Vec::new())
+    }
+
+    async fn deliveries(&self, _: &Shopper, _: Goods<'_>) -> Result<Vec<Delivery>, ShopError> {
         Ok(Vec::new())
     }
 

@@ -54,8 +54,9 @@ impl Report {
 
     /// Stems and compounds depend on it.
     fn check_language<'a>(&mut self, settings: &Settings, listings: impl IntoIterator<Item = &'a Listing>) {
-        let found =
-            Languages::load(settings.shop.languages.as_deref()).map_err(anyhow::Error::from).and_then(|languages| {
+        let found = Languages::load(settings.shop.languages.as_deref(), settings.shop.address)
+            .map_err(anyhow::Error::from)
+            .and_then(|languages| {
                 let code = |position: usize| languages.all()[position].code();
                 if let Some(given) = &settings.shop.language {
                     let position =

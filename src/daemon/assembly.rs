@@ -65,7 +65,8 @@ pub fn public_url(settings: &Settings) -> anyhow::Result<url::Url> {
 }
 
 pub fn dependencies(settings: &Settings, store: Arc<dyn Store>, shop: &AnyShop) -> anyhow::Result<Dependencies> {
-    let languages = Arc::new(Languages::load(settings.shop.languages.as_deref()).context("shop.languages")?);
+    let languages =
+        Arc::new(Languages::load(settings.shop.languages.as_deref(), settings.shop.address).context("shop.languages")?);
     let words =
         Arc::new(SearchIndex::new(languages.clone(), settings.shop.language.as_deref(), &settings.search.synonyms)?);
     let (index, embeddings) = models::with_embeddings(words, &settings.embeddings)?;
@@ -73,7 +74,7 @@ pub fn dependencies(settings: &Settings, store: Arc<dyn Store>, shop: &AnyShop) 
         store,
         shop: shop.as_shop(),
         index,
-        models: Models { language: models::language_model(&settings.model)?, embeddings },
+        models: Models { language: models::language_model(&settings.model, settings.shop.address)?, embeddings },
         languages,
         faq: settings.shop.faq.as_ref().map(faq::read).transpose().context("shop.faq")?.unwrap_or_default(),
         policy: settings.policy(),

@@ -13,14 +13,16 @@ use faden_actors::store::journal::{self, ShopEntry};
 use faden_actors::{Agent, random_hex};
 use serde_json::{Value, json};
 
-use crate::explain::narration;
+use crate::explain::Explainer;
+use crate::explain::words::Language;
 use crate::terminal::shown;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const CUSTOMER: &str = "demo-customer";
 
+const SIZE_43: &str = "I need shoes for technical trails in size 43, around 220 francs.";
 const LEGEND: &str = "\
-faden demo: an invented Swiss outdoor shop, whose flagship trail runner, GRAT, costs CHF 219.
+faden demo: an invented Swiss outdoor shop, whose flagship trail runner, the Gratläufer 2026, costs CHF 219.
 
   percept    something that faden notices
   belief     whether it believes that, and what changes
@@ -49,7 +51,8 @@ pub(super) async fn play(agent: &Agent) -> anyhow::Result<()> {
     stage.the_aside().await?;
     stage.the_flicker().await?;
     stage.the_threshold().await?;
-    stage.where_rules_fail().await
+    stage.where_rules_fail().await?;
+    stage.advice().await
 }
 
 impl Stage<'_> {
@@ -82,19 +85,36 @@ impl Stage<'_> {
 
     async fn where_rules_fail(&mut self) -> anyhow::Result<()> {
         print("\n━━ 4. Where rules fail: no discount on the shoe that is about to sell out")?;
+        self.new_shopper().await?;
+        self.say(SIZE_43).await?;
         self.observe("Size 43 is down to four pairs.", "stock.observed", "GRAT-43", json!({"quantity": 4})).await?;
         self.observe("Size 44 is down to six.", "stock.observed", "GRAT-44", json!({"quantity": 6})).await?;
         self.competitor("The competitor drops to CHF 153.", "153.00").await?;
-        print("\nA new shopper now sees an alternative first, and hears of its discount.")?;
+        print("\nThe same question now gets an alternative first, with its discount.")?;
+        self.new_shopper().await?;
+        self.say(SIZE_43).await.map(drop)
+    }
+
+    async fn advice(&mut self) -> anyhow::Result<()> {
+        print("\n━━ 5. Advice: for a shopper who does not know what to ask for")?;
+        self.new_shopper().await?;
+        for text in
+            ["Can you advise me?", "Something for running on rough mountain paths", "Which is better for wet rock?"]
+        {
+            self.say(text).await?;
+        }
+        Ok(())
+    }
+
+    async fn new_shopper(&mut self) -> anyhow::Result<()> {
         let opened = self.agent.chat.open_session("en-GB", None).await?;
         (self.caller.session, self.caller.token, self.told.1) = (opened.session, opened.token, EntryId::MIN);
-        self.say("I need trail running shoes in size 43, around 220 francs.").await.map(drop)
+        Ok(())
     }
 
     async fn say(&mut self, text: &str) -> anyhow::Result<Answer> {
         print(&format!("\nShopper: {text}"))?;
-        let answer =
-            self.agent.chat.say(self.caller.clone(), Message { id: random_hex(8), text: text.to_owned() }).await?;
+        let answer = self.agent.chat.say(self.caller.clone(), Message::new(text)).await?;
         self.tell().await?;
         print(&format!("faden:   {}", shown(&answer).replace('\n', "\n         ")))?;
         Ok(answer)
@@ -123,18 +143,20 @@ impl Stage<'_> {
 
     async fn tell(&mut self) -> anyhow::Result<()> {
         let (store, mut lines) = (self.agent.store().as_ref(), Vec::new());
+        let world = self.agent.world();
+        let explainer = Explainer { language: Language::En, beliefs: &world.beliefs };
         for (id, entry) in journal::of_session(store, &self.caller.session).await? {
             if id > self.told.1 {
-                lines.extend(entry.steps.iter().flat_map(narration::session_step));
+                lines.extend(entry.steps.iter().flat_map(|step| explainer.narrate_session(step)));
                 self.told.1 = id;
             }
         }
         if !lines.is_empty() {
-            lines.extend(narration::kept(&self.agent.sessions.record(&self.caller.session).await?.state.agenda));
+            lines.extend(explainer.narrate_kept(&self.agent.sessions.record(&self.caller.session).await?.state.agenda));
         }
         for (id, entry) in journal::of_shop(store, self.told.0.next(), Take::First(usize::MAX)).await? {
             if let ShopEntry::Steps(steps) = entry {
-                lines.extend(steps.iter().flat_map(narration::shop_step));
+                lines.extend(steps.iter().flat_map(|step| explainer.narrate_shop(step)));
             }
             self.told.0 = id;
         }

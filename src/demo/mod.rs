@@ -30,6 +30,7 @@ pub async fn run(args: Args, mut settings: Settings) -> anyhow::Result<()> {
     // Whatever the environment says, the demo touches no real store, queue or shop.
     (settings.store, settings.amqp, settings.shopware, settings.prices, settings.announce) = Default::default();
     (settings.strategy.mode, settings.log.level) = (Mode::Auto, LogLevel::Warn);
+    settings.shop.checkout_url = None;
     settings.http.listen = args.listen.unwrap_or(settings.http.listen);
     let token = match &settings.http.admin_token {
         Some(_) => "as in your settings".to_owned(),

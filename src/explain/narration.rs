@@ -1,134 +1,90 @@
-//! A journal's steps as labelled lines.
+//! A journal's steps as short labelled lines, for the demo.
 
-use faden_actors::code;
 use faden_actors::store::journal::{SessionStep, ShopStep};
-use faden_bdi::act::Act;
-use faden_bdi::belief::{Change, Verdict};
-use faden_bdi::command::{SessionCommand, ShopCommand};
+use faden_bdi::belief::Change;
+use faden_bdi::command::{Say, SessionCommand};
 use faden_bdi::desire::Ranking;
-use faden_bdi::intention::StatusChange;
-use faden_bdi::percept::{ClaimedPrice, SessionEvent, ShopEvent};
+use faden_bdi::intention::{Kind, StatusChange};
+use faden_bdi::percept::{SessionEvent, ShopEvent};
 use faden_bdi::reconsider::session::Agenda;
-use faden_bdi::reconsider::strategy::{Blocked, Blocker};
 use itertools::Itertools;
-use serde::Serialize;
+
+use super::Explainer;
+use crate::explain::words::say;
 
 pub(crate) type Line = (&'static str, String);
 
-fn words(variant: &impl Serialize) -> String {
-    code(variant).replace('_', " ")
-}
-
-pub(crate) fn shop_step(step: &ShopStep) -> Vec<Line> {
-    let price = |ClaimedPrice { amount, currency }: &ClaimedPrice| match amount.zip(*currency) {
-        Some((amount, currency)) => format!("{currency} {amount}"),
-        None => "null".to_owned(),
-    };
-    let percept = match &step.percept.content {
-        ShopEvent::Price { subject, price: claimed } => format!("{subject} costs {}", price(claimed)),
-        ShopEvent::Stock { subject, quantity: Some(quantity) } => format!("{subject} has {quantity} in stock"),
-        ShopEvent::CompetitorPrice { subject, competitor, price: claimed, .. } => {
-            format!("{competitor} sells {subject} for {}", price(claimed))
+impl Explainer<'_> {
+    pub fn narrate_shop(self, ShopStep { percept, revision, decision, .. }: &ShopStep) -> Vec<Line> {
+        let mut lines = vec![("percept", self.shop_event(&percept.source, &percept.content))];
+        match percept.content {
+            ShopEvent::Price { .. } | ShopEvent::Stock { .. } | ShopEvent::CompetitorPrice { .. } => {}
+            ShopEvent::Done { .. } | ShopEvent::Sold { .. } => return lines,
+            _ => return Vec::new(),
         }
-        ShopEvent::Done { command, .. } => {
-            return vec![("percept", format!("the shop confirms this for {}", command.product()))];
-        }
-        ShopEvent::Sold { subject, quantity } => {
-            return vec![("belief", format!("{quantity} × {subject} counts as sold"))];
-        }
-        _ => return Vec::new(),
-    };
-    let mut lines =
-        vec![("percept", percept), ("belief", belief(step.revision.verdict, changes(&step.revision.changes)))];
-    let decision = &step.decision;
-    lines
-        .extend(decision.desires.iter().filter_map(|(product, ranking)| desires(ranking, &format!("for {product}: "))));
-    lines.extend(decision.blocked.iter().map(blocked));
-    lines.extend(status_changes(&decision.status_changes));
-    lines.extend(decision.status_changes.is_empty().then(|| ("intention", "no change".to_owned())));
-    lines.extend(decision.commands.iter().map(|command| match command {
-        ShopCommand::StartPromotion { product, percent, until, .. } => {
-            ("command", format!("give newsletter subscribers {percent} % off {product} until {}", until.date_naive()))
-        }
-        ShopCommand::EndPromotion { product, .. } => ("command", format!("end the promotion on {product}")),
-    }));
-    lines
-}
-
-pub(crate) fn session_step(step: &SessionStep) -> Vec<Line> {
-    let percept = match &step.percept.content {
-        SessionEvent::Message { acts, .. } => format!("a message that means: {}", acts.iter().map(act).join("; ")),
-        SessionEvent::Found { findings } if findings.products.is_empty() => "the search found nothing".to_owned(),
-        SessionEvent::Found { findings } => format!("the search found {}", findings.products.iter().join(", ")),
-        SessionEvent::CartWritten { cart: Some(cart), .. } => {
-            format!(
-                "the cart holds {}",
-                cart.lines.iter().map(|line| format!("{} × {}", line.quantity, line.sku)).join(", ")
+        lines.push(("belief", self.changes(&revision.changes).chain([self.verdict(revision.verdict)]).join(" ")));
+        let ranked = decision.desires.iter().filter(|(_, Ranking(ranked))| !ranked.is_empty());
+        lines.extend(ranked.map(|(product, ranking)| {
+            (
+                "desires",
+                say!(self.language, "why-desires", product = self.title(product), ranking = self.ranking(ranking)),
             )
-        }
-        SessionEvent::Ordered { lines } => format!("an order of {}", lines.iter().map(|line| &line.sku).join(", ")),
-        _ => return Vec::new(),
-    };
-    let mut lines = vec![("percept", percept)];
-    lines.extend(step.verdict.is_adopted().then(|| ("belief", belief(step.verdict, None))));
-    lines.extend(desires(&step.decision.desires, ""));
-    lines.extend(status_changes(&step.decision.status_changes));
-    if let Some(SessionCommand::SetLines { changes }) = &step.decision.command {
-        lines.extend(
-            changes.iter().map(|change| ("command", format!("set {} to {} in the cart", change.sku, change.to))),
-        );
+        }));
+        lines.extend(decision.blocked.iter().map(|blocked| ("blocked", self.blocked(blocked).text)));
+        lines.extend(self.status_changes(&decision.status_changes));
+        lines.extend(decision.status_changes.is_empty().then(|| ("intention", say!(self.language, "why-no-change"))));
+        lines.extend(decision.commands.iter().map(|command| ("command", self.command(command))));
+        lines
     }
-    lines
-}
 
-pub(crate) fn kept(agenda: &Agenda) -> Option<Line> {
-    agenda.active().map(|purchase| ("intention", format!("{} ({}) stays active", purchase.id, purchase.subject)))
-}
-
-fn act(act: &Act) -> String {
-    let products = act.products().join(", ");
-    match act {
-        Act::Seek { need, .. } => format!("seek {}", [need.label()].iter().chain(need.options.values()).join(", ")),
-        Act::Ask { topic, .. } => format!("ask the {} of {products}", words(topic)),
-        _ => format!("{} {products}", words(&serde_json::json!(act)["act"])),
+    pub fn narrate_session(self, step: &SessionStep) -> Vec<Line> {
+        let percept = match &step.percept.content {
+            SessionEvent::Message { acts, .. } => say!(self.language, "why-understood", acts = self.acts(acts)),
+            SessionEvent::Summarized { .. } | SessionEvent::Due => return Vec::new(),
+            event => self.session_event(event),
+        };
+        let (mut lines, desires) = (vec![("percept", percept)], &step.decision.desires);
+        lines.extend((!desires.0.is_empty()).then(|| ("desires", self.ranking(desires))));
+        lines.extend(self.status_changes(&step.decision.status_changes));
+        lines.extend(self.steered(step));
+        let is_search = matches!(step.decision.command, Some(SessionCommand::Search { .. }));
+        lines.extend(self.session_command(step).filter(|_| !is_search).map(|text| ("command", text)));
+        lines
     }
-}
 
-fn belief(verdict: Verdict, changes: Option<String>) -> String {
-    let (name, why) = verdict.parts();
-    format!("{name} ({}){}", words(&why), changes.map(|changes| format!(": {changes}")).unwrap_or_default())
-}
+    pub fn narrate_kept(self, agenda: &Agenda) -> Option<Line> {
+        let what = self.purchase(&agenda.active()?.subject);
+        Some(("intention", say!(self.language, "why-stays", what = what)))
+    }
 
-/// Variants that changed alike share a phrase.
-fn changes(changes: &[Change]) -> Option<String> {
-    let alike =
-        changes.chunk_by(|one, other| (&one.belief, &one.from, &one.to) == (&other.belief, &other.from, &other.to));
-    let phrases = alike.map(|alike| {
-        let Change { belief, subject, from, to } = &alike[0];
-        let subject = if alike.len() == 1 { subject.clone() } else { format!("{} variants", alike.len()) };
-        let [from, to] = [from, to].map(|value| value.as_deref().unwrap_or("unknown"));
-        format!("{} of {subject}, {from} → {to}", belief.replace('_', " "))
-    });
-    Some(phrases.collect_vec().join("; ")).filter(|text| !text.is_empty())
-}
+    /// What a list shows last because it is scarce.
+    pub(super) fn steered(self, step: &SessionStep) -> Option<Line> {
+        let Some(SessionCommand::Reply { speech }) = &step.decision.command else { return None };
+        let list = speech.iter().find(|say| matches!(say, Say::List { .. }))?.showings();
+        let last = list.last().filter(|_| list.len() > 1)?;
+        let is_steered = step.offers.offer(&last.product)?.is_steered(&last.options);
+        is_steered.then(|| ("intention", say!(self.language, "why-steered", product = self.title(&last.product))))
+    }
 
-fn desires(Ranking(ranked): &Ranking, prefix: &str) -> Option<Line> {
-    let ranking = ranked.iter().map(|ranked| format!("{} {:.2}", words(&ranked.desire), ranked.priority)).join(" > ");
-    (!ranked.is_empty()).then(|| ("desires", format!("{prefix}{ranking}")))
-}
+    /// Variants that changed alike share a phrase.
+    fn changes(self, changes: &[Change]) -> impl Iterator<Item = String> {
+        let alike =
+            changes.chunk_by(|one, other| (&one.belief, &one.from, &one.to) == (&other.belief, &other.from, &other.to));
+        alike.map(move |alike| match self.beliefs.product_of(&alike[0].subject).filter(|_| alike.len() > 1) {
+            Some(product) => self.change(&Change { subject: product.id().to_string(), ..alike[0].clone() }),
+            None => self.change(&alike[0]),
+        })
+    }
 
-fn blocked(Blocked { discount_on, by }: &Blocked) -> Line {
-    let by = match by {
-        Blocker::Intention(id) => format!("the intention {id}"),
-        other => words(other),
-    };
-    ("blocked", format!("a discount on {discount_on}, by {by}"))
-}
-
-fn status_changes(status_changes: &[StatusChange]) -> impl Iterator<Item = Line> {
-    status_changes.chunk_by(|one, other| one.intention == other.intention).map(|path| {
-        let (first, last) = (&path[0], &path[path.len() - 1]);
-        let states = first.from.iter().chain(path.iter().map(|change| &change.to)).map(words).join(" → ");
-        ("intention", format!("{} ({}): {states} ({})", first.intention, first.subject, words(&last.reason)))
-    })
+    fn status_changes(self, changes: &[StatusChange]) -> impl Iterator<Item = Line> {
+        let latest = changes.chunk_by(|one, other| one.intention == other.intention).filter_map(|path| path.last());
+        latest.map(move |change| {
+            let what = match change.kind {
+                Kind::Purchase => self.purchase(&change.subject),
+                Kind::Steer => say!(self.language, "why-steer", product = self.name(&change.subject)),
+                Kind::Discount => say!(self.language, "why-a-discount", product = self.name(&change.subject)),
+            };
+            ("intention", self.status_change(what, change.to, change.reason))
+        })
+    }
 }

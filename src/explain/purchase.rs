@@ -3,8 +3,9 @@
 use faden_actors::admin::sessions::Moment;
 use faden_actors::store::journal::SessionStep;
 use faden_bdi::act::Act;
+use faden_bdi::advice::{Facet, MAX_QUESTIONS, Rationale};
 use faden_bdi::cart::Cart;
-use faden_bdi::command::SessionCommand;
+use faden_bdi::command::{Say, SessionCommand};
 use faden_bdi::id::{IntentionId, SessionId};
 use faden_bdi::intention::{Status, StatusChange};
 use faden_bdi::need::{Need, Unmet};
@@ -87,6 +88,7 @@ impl Explainer<'_> {
             if place + 1 == moment.entry.steps.len() && status_changes(moment).all(|change| change.intention != *id) {
                 lines.push(Stage::Decision.says(say!(self.language, "why-kept")));
             }
+            lines.extend(self.steered(step).map(|(_, text)| Stage::Decision.says(text)));
             lines.extend(self.session_command(step).map(|text| Stage::Command.says(text)));
         }
         let reply = moment.entry.answer.as_ref().map(|answer| &answer.reply.text);
@@ -118,7 +120,7 @@ impl Explainer<'_> {
         }
     }
 
-    fn session_command(self, step: &SessionStep) -> Option<String> {
+    pub(super) fn session_command(self, step: &SessionStep) -> Option<String> {
         Some(match step.decision.command.as_ref()? {
             SessionCommand::Search { query } => say!(self.language, "why-search", need = self.need(&query.need)),
             SessionCommand::FindAddOn { product } => say!(self.language, "why-add-on", product = self.title(product)),
@@ -126,7 +128,29 @@ impl Explainer<'_> {
                 let mut lines = changes.iter().map(|line| format!("{} × {}", line.to, self.name(line.sku.as_str())));
                 say!(self.language, "why-set-lines", lines = lines.join(", "))
             }
-            SessionCommand::Reply { .. } => return None,
+            SessionCommand::QuoteDelivery { .. } => say!(self.language, "why-delivery"),
+            SessionCommand::Reply { speech } => speech.iter().find_map(|say| self.advice(say))?,
+        })
+    }
+
+    pub(super) fn advice(self, said: &Say) -> Option<String> {
+        let l = self.language;
+        Some(match said {
+            Say::AskSplit { split } => {
+                let facet = match &split.facet {
+                    Facet::Option(name) | Facet::Attribute(name) => l.term("axis", name),
+                    other => l.term("facet", other),
+                };
+                say!(l, "why-split", facet = facet, choices = split.choices.len(), most = MAX_QUESTIONS)
+            }
+            Say::Pick { item } => {
+                let reason = match item.rationale.as_ref()? {
+                    Rationale::Words(words) => say!(l, "rationale-words", words = words.join(", ")),
+                    other => l.term("rationale", other),
+                };
+                say!(l, "why-pick", product = self.title(&item.product), reason = reason)
+            }
+            _ => return None,
         })
     }
 
@@ -146,6 +170,7 @@ impl Explainer<'_> {
         let l = self.language;
         let options = need.options.iter().map(|(axis, value)| format!("{} {value}", l.term("axis", axis)));
         let without = need.without.iter().map(|word| say!(l, "need-without", word = word));
+        let purpose = (!need.purpose.is_empty()).then(|| say!(l, "need-for", words = need.purpose.join(" ")));
         let [min, max] =
             [need.budget.min, need.budget.max].map(|bound| bound.map(|bound| bound.round_dp(2).normalize()));
         let budget = match (min, max) {
@@ -153,7 +178,8 @@ impl Explainer<'_> {
             (Some(min), None) => Some(say!(l, "need-from", min = min)),
             (None, max) => max.map(|max| say!(l, "need-up-to", max = max)),
         };
-        let layout = [need.label()].into_iter().chain(need.with.iter().cloned()).chain(options).chain(without);
+        let layout =
+            [need.label()].into_iter().chain(need.with.iter().cloned()).chain(purpose).chain(options).chain(without);
         layout.chain(budget).filter(|part| !part.is_empty()).unique().join(", ")
     }
 
@@ -162,6 +188,7 @@ impl Explainer<'_> {
             Unmet::Option(axis) => self.language.term("axis", axis),
             Unmet::Word(word) => word.clone(),
             Unmet::Exclusion(word) => say!(self.language, "need-without", word = word),
+            Unmet::Record(_) => say!(self.language, "unmet-record"),
             other => self.language.term("unmet", other),
         };
         unmet.iter().map(one).join(", ")

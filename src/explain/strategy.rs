@@ -158,7 +158,7 @@ impl Explainer<'_> {
         Line { see, ..Stage::Decision.says(text) }
     }
 
-    fn change(self, Change { belief, subject, from, to }: &Change) -> String {
+    pub(super) fn change(self, Change { belief, subject, from, to }: &Change) -> String {
         let what = match belief.as_str() {
             "competitor_price" => say!(self.language, "belief-competitor_price"),
             _ => format!("{} {}", self.language.term("belief", belief), self.name(subject)),
@@ -167,7 +167,7 @@ impl Explainer<'_> {
         format!("{what}: {from} → {to}.")
     }
 
-    fn command(self, command: &ShopCommand) -> String {
+    pub(super) fn command(self, command: &ShopCommand) -> String {
         let product = self.title(command.product());
         match command {
             ShopCommand::StartPromotion { percent: off, until, .. } => {

@@ -1,6 +1,7 @@
 //! All settings. `settings.toml` explains each.
 
 mod layers;
+mod widget;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
@@ -12,12 +13,14 @@ use faden_actors::settings::{Retention, Tuning};
 use faden_actors::supervision::Supervision;
 use faden_bdi::money::Currency;
 use faden_bdi::policy::{BeliefPolicy, ChatPolicy, Policy, StrategyPolicy, Weights};
+use faden_text::language::Address;
 use ipnet::IpNet;
 use rust_decimal::{Decimal, dec};
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
+pub use self::widget::Widget;
 use crate::adapters::models::{EmbeddingSettings, ModelSettings};
 use crate::adapters::{amqp, shopware, store};
 use crate::explain::words::Language;
@@ -38,6 +41,7 @@ pub struct Settings {
     pub model: ModelSettings,
     pub embeddings: EmbeddingSettings,
     pub chat: ChatPolicy,
+    pub widget: Widget,
     pub beliefs: BeliefPolicy,
     pub desires: Weights,
     pub strategy: StrategyPolicy,
@@ -55,6 +59,7 @@ pub struct Http {
     pub listen: SocketAddr,
     pub admin_token: Option<SecretString>,
     pub public_url: Option<Url>,
+    #[serde(deserialize_with = "origins")]
     pub allowed_origins: Vec<Url>,
     #[serde(deserialize_with = "networks")]
     pub trusted_proxies: Vec<IpNet>,
@@ -67,13 +72,34 @@ impl Default for Http {
     }
 }
 
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected an address, or a list of addresses")]
+    enum Given {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Given::deserialize(deserializer)? {
+        Given::One(text) => text.split(',').map(|part| part.trim().to_owned()).collect(),
+        Given::Many(texts) => texts,
+    })
+}
+
+fn origins<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Url>, D::Error> {
+    let origin = |text: &String| {
+        let url = Url::parse(text).ok().filter(|url| url.origin().is_tuple());
+        url.ok_or_else(|| serde::de::Error::custom(format!("{text:?} is no address such as https://shop.example")))
+    };
+    one_or_many(deserializer)?.iter().map(origin).collect()
+}
+
 /// An address stands for the network of itself alone.
 fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D::Error> {
     let network = |text: &String| {
         let network = text.parse().or_else(|_| text.parse::<std::net::IpAddr>().map(IpNet::from));
         network.map_err(|_| serde::de::Error::custom(format!("{text:?} is no address or network, such as 10.0.0.0/8")))
     };
-    Vec::<String>::deserialize(deserializer)?.iter().map(network).collect()
+    one_or_many(deserializer)?.iter().map(network).collect()
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -84,14 +110,26 @@ pub struct Shop {
     pub vat_percent: Decimal,
     pub faq: Option<PathBuf>,
     pub contact: String,
+    pub checkout_url: Option<String>,
+    pub address: Address,
     pub language: Option<String>,
     pub languages: Option<PathBuf>,
 }
 
 impl Default for Shop {
     fn default() -> Self {
-        let (catalog, faq, contact, language, languages) = Default::default();
-        Self { catalog, currency: Currency::CHF, vat_percent: dec!(8.1), faq, contact, language, languages }
+        let (catalog, faq, contact, checkout_url, address, language, languages) = Default::default();
+        Self {
+            catalog,
+            currency: Currency::CHF,
+            vat_percent: dec!(8.1),
+            faq,
+            contact,
+            checkout_url,
+            address,
+            language,
+            languages,
+        }
     }
 }
 
@@ -206,6 +244,7 @@ impl Settings {
             in_flight: self.limits.in_flight.get().into(),
             queue_length: self.limits.queue_length.get(),
             contact: self.shop.contact.clone(),
+            checkout_url: self.shop.checkout_url.clone(),
         }
     }
 
@@ -214,6 +253,7 @@ impl Settings {
         self.strategy.check().map_err(|rule| anyhow!(rule))?;
         self.model.check()?;
         self.embeddings.check()?;
+        self.widget.check()?;
         if self.amqp.url.is_some() {
             self.amqp.check()?;
         }
@@ -228,8 +268,12 @@ impl Settings {
                 "http.admin_token must be ASCII text without spaces, such as `openssl rand -hex 32` gives",
             ),
             (
-                http.allowed_origins.iter().all(|url| url.origin().is_tuple()),
-                "http.allowed_origins must hold addresses such as https://shop.example",
+                shop.checkout_url.as_deref().is_none_or(|url| is_web(&url.into()) || url.starts_with('/')),
+                "shop.checkout_url must start with https://, http:// or /",
+            ),
+            (
+                shop.checkout_url.is_none() || self.shopware.url.is_none(),
+                "shop.checkout_url is for a product file: Shopware has its own checkout",
             ),
             (self.prices.url.as_ref().is_none_or(is_web), "prices.url must start with https:// or http://"),
             (self.announce.url.as_ref().is_none_or(is_web), "announce.url must start with https:// or http://"),

@@ -60,7 +60,7 @@ fn a_new_language_learns_its_kinds_from_examples() {
     let reply = Shop::with(KITCHEN, Some(folder.path()), &[]).chat("nl").say("een medewerker spreken graag");
     assert!(reply.text.contains("note for our team"), "{}", reply.text);
     fs::write(examples.join("mine.txt"), "## need\nik zoek een [mes]\n## chitchat\nhoi").unwrap();
-    let error = Languages::load(Some(folder.path())).err().unwrap().to_string();
+    let error = Languages::load(Some(folder.path()), Default::default()).err().unwrap().to_string();
     assert!(error.contains("mine.txt: line 3") && error.contains("chitchat"), "{error}");
 }
 
@@ -69,7 +69,7 @@ fn a_faulty_language_file_is_named() {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("de")).unwrap();
     fs::write(folder.path().join("de/words.toml"), "stemmer = 'German'\ncues.tkae = 'nimm'").unwrap();
-    let error = Languages::load(Some(folder.path())).err().unwrap().to_string();
+    let error = Languages::load(Some(folder.path()), Default::default()).err().unwrap().to_string();
     assert!(error.contains("de/words.toml") && error.contains("tkae"), "{error}");
 }
 

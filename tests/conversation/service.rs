@@ -63,7 +63,7 @@ fn what_cannot_be_answered_gets_the_contact_and_a_place_in_the_note() {
     for question in ["Wie lange ist die Garantie?", "Ist das Santoku rostfrei?", "Ich will mit einem Menschen reden"] {
         assert!(chat.say(question).text.contains("hilfe@shop.example"), "{question}");
     }
-    let languages = Languages::load(None).unwrap();
+    let languages = Languages::load(None, Default::default()).unwrap();
     let note = visit_note(&chat.state.beliefs, &chat.state.agenda, languages.for_locale("de"), None).note.unwrap();
     assert!(note.contains("1 × SANTO") && note.contains("Garantie") && note.contains("rostfrei"), "{note}");
 }

@@ -31,7 +31,8 @@ pub const KITCHEN: &str = include_str!("../scenarios/kitchen.csv");
 pub const LINEN: &str = include_str!("../scenarios/linen.csv");
 const MAX_COMMANDS: usize = 64;
 
-static BUILT_IN: LazyLock<Arc<Languages>> = LazyLock::new(|| Arc::new(Languages::load(None).unwrap()));
+static BUILT_IN: LazyLock<Arc<Languages>> =
+    LazyLock::new(|| Arc::new(Languages::load(None, Default::default()).unwrap()));
 
 /// Clones share the index.
 #[derive(Clone)]
@@ -61,7 +62,8 @@ impl Shop {
     }
 
     pub fn with(csv: &str, languages: Option<&Path>, synonyms: &[Vec<String>]) -> Self {
-        let languages = languages.map_or_else(|| BUILT_IN.clone(), |_| Arc::new(Languages::load(languages).unwrap()));
+        let languages = languages
+            .map_or_else(|| BUILT_IN.clone(), |_| Arc::new(Languages::load(languages, Default::default()).unwrap()));
         let index = Arc::new(SearchIndex::new(languages.clone(), None, synonyms).unwrap());
         let (beliefs, policy, faq, contact, strategy) = Default::default();
         let now = "2026-03-02T08:00:00Z".parse().unwrap();
@@ -119,7 +121,14 @@ impl Chat {
     /// What a message means where the conversation stands, which it leaves as it is.
     pub fn read(&self, text: &str) -> Vec<Act> {
         let (beliefs, agenda) = (&self.state.beliefs, &self.state.agenda);
-        let context = Context { beliefs, agenda, customer: self.customer.as_ref(), faq: &self.shop.faq };
+        let context = Context {
+            beliefs,
+            agenda,
+            customer: self.customer.as_ref(),
+            faq: &self.shop.faq,
+            page: None,
+            knows_delivery: false,
+        };
         understand(text, &self.shop.scene(&beliefs.locale(&self.locale)), &context).acts
     }
 
@@ -139,16 +148,21 @@ impl Chat {
             event = match command.expect("a message is answered") {
                 SessionCommand::Search { query } => SessionEvent::Found { findings: find(&query, &scene) },
                 SessionCommand::FindAddOn { product } => {
-                    SessionEvent::Found { findings: find_add_on(&product, &cart, &scene) }
+                    SessionEvent::Found { findings: find_add_on(&product, &[], &cart, &scene) }
                 }
+                SessionCommand::QuoteDelivery { .. } => SessionEvent::DeliveryQuoted { deliveries: Vec::new() },
                 SessionCommand::SetLines { changes } => {
                     changes.iter().for_each(|change| cart.set(&change.sku, change.to));
                     SessionEvent::CartWritten { asked: changes, cart: Some(cart) }
                 }
                 SessionCommand::Reply { speech } => {
                     let (Shop { faq, contact, policy, .. }, language) = (&self.shop, scene.language);
-                    let (locale, offers, cart) = (locale.as_str(), &offers, &cart);
-                    return word(&speech, &Setting { language, locale, offers, cart, faq, contact, policy });
+                    let (locale, offers, SessionState { beliefs, agenda }) = (locale.as_str(), &offers, &self.state);
+                    return word(
+                        &speech,
+                        None,
+                        &Setting { language, locale, offers, beliefs, agenda, faq, contact, policy },
+                    );
                 }
             };
         }

@@ -30,7 +30,7 @@ pub async fn shopper(agent: &Agent) -> Caller {
 }
 
 pub async fn say(agent: &Agent, caller: &Caller, text: &str) -> Result<Answer, Error> {
-    agent.chat.say(caller.clone(), Message { id: random_hex(8), text: text.to_owned() }).await
+    agent.chat.say(caller.clone(), Message::new(text)).await
 }
 
 pub async fn observe(agent: &Agent, events: &[Value]) {

@@ -1,7 +1,9 @@
 //! The closed set of things that a shopper's message can mean.
 
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
+use crate::advice::Pick;
 use crate::id::{ProductId, Sku};
 use crate::need::{Need, Options};
 
@@ -46,6 +48,8 @@ pub enum Act {
     },
     Undo,
     ClearCart,
+    /// Lower each cart line to what can be had, and go on to the checkout.
+    FitCart,
     ShowCart,
     Checkout,
     Ask {
@@ -54,7 +58,16 @@ pub enum Act {
     },
     Compare {
         products: Vec<ProductId>,
-        keeps_list: bool,
+    },
+    /// Which of these to take. The best-founded pick comes first, and there is none where their texts are silent.
+    Recommend {
+        products: Vec<ProductId>,
+        picks: Vec<Pick>,
+    },
+    /// Shipping costs and time, in a shop that can tell them. `entry` is the FAQ's on shipping.
+    Delivery {
+        item: Item,
+        entry: Option<String>,
     },
     /// Go back to an earlier purchase, or see the list again.
     Resume {
@@ -98,6 +111,12 @@ pub enum Act {
     Recall {
         size: String,
     },
+    /// The message was written on this product's page.
+    OnPage {
+        product: ProductId,
+    },
+    /// A tap on an answer to a question that is no longer open.
+    Outdated,
     /// Small talk, or something said on the side.
     Remark,
     /// The shopper writes in this language, and is answered in it from now on.
@@ -106,7 +125,7 @@ pub enum Act {
     },
     /// A message in a language that faden does not speak.
     Foreign,
-    /// An `Undo` or `ClearCart` that needs a yes first.
+    /// A cart change without an item, which needs a yes first.
     Confirm {
         change: Box<Act>,
     },
@@ -121,6 +140,8 @@ pub enum Manner {
     Plain,
     Also,
     Instead,
+    /// It is one of the choices that a question offered.
+    Chosen,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -142,6 +163,9 @@ pub struct Item {
     /// Sought among the products that this shopper looked at earlier.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_remembered: bool,
+    /// The price on the card that was tapped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seen_price: Option<Decimal>,
 }
 
 impl Item {
@@ -181,6 +205,7 @@ impl Act {
             | Self::Swap { item, .. }
             | Self::Point { item }
             | Self::Ask { item, .. }
+            | Self::Delivery { item, .. }
             | Self::Dislike { item } => Some(item),
             _ => None,
         }
@@ -195,6 +220,7 @@ impl Act {
             | Self::Swap { item, .. }
             | Self::Point { item }
             | Self::Ask { item, .. }
+            | Self::Delivery { item, .. }
             | Self::Dislike { item } => Some(item),
             _ => None,
         }
@@ -202,7 +228,9 @@ impl Act {
 
     pub fn products(&self) -> impl Iterator<Item = &ProductId> {
         let further = match self {
-            Self::Compare { products, .. } | Self::Bargain { reduced: products } => products.as_slice(),
+            Self::Compare { products } | Self::Recommend { products, .. } | Self::Bargain { reduced: products } => {
+                products.as_slice()
+            }
             Self::Swap { to, .. } => &to.candidates,
             Self::Cheaper { than } => than.as_slice(),
             _ => &[],
@@ -220,6 +248,7 @@ impl Act {
                 | Self::Swap { .. }
                 | Self::Undo
                 | Self::ClearCart
+                | Self::FitCart
         )
     }
 }

@@ -4,10 +4,12 @@
 //! input always leads to the same decision.
 
 pub mod act;
+pub mod advice;
 pub mod belief;
 pub mod cart;
 pub mod catalogue;
 pub mod command;
+pub mod delivery;
 pub mod desire;
 pub mod id;
 pub mod intention;

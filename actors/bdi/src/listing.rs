@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::id::Category;
 use crate::money::Money;
+use crate::time::Time;
 
 /// A product's texts, which anyone may see. With `Eq`, an `Arc` of them is compared by its address first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +32,14 @@ pub struct Listing {
     /// The shop sells it to whoever has its link, and keeps it out of search results.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_hidden: bool,
+    /// The customers' average, out of five.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rating: Option<Decimal>,
+    /// The products or SKUs that the merchant offers with it, in a product file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cross_sellings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub released_at: Option<Time>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

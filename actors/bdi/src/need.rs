@@ -54,13 +54,23 @@ impl Budget {
     }
 }
 
-/// What to put first: the lowest or highest price, or figure in some unit.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What to put first: the lowest or highest price, figure in some unit, or record.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Order {
     #[serde(default)]
     pub unit: Option<String>,
     pub highest: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub record: Option<Record>,
+}
+
+/// What the shop's own records tell of a product.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Record {
+    Sales,
+    Novelty,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -84,6 +94,9 @@ pub struct Need {
     /// Words from what the shopper told on the side. They order the matches and exclude none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub likes: Vec<String>,
+    /// Words that tell what it is for. Without `words`, they choose the products.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub purpose: Vec<String>,
     #[serde(skip_serializing_if = "Options::is_empty")]
     pub options: Options,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -118,10 +131,17 @@ pub enum Unmet {
     Exclusion(String),
     /// The shop has this kind of thing, but none can be bought.
     Availability,
+    /// Nothing is on record to order them by.
+    Record(Record),
     Kind,
 }
 
 impl Need {
+    /// A wish for advice and nothing more.
+    pub fn vague() -> Self {
+        Self { is_any_kind: true, ..Self::default() }
+    }
+
     /// Adds what the shopper has just stated. A newer statement replaces an older one on the same point.
     pub fn refine(&mut self, stated: &Need) {
         // "The pans" is a shorter name for "the frying pans", not a wider search.
@@ -140,6 +160,9 @@ impl Need {
         append_new(&mut self.likes, &stated.likes, MAX_WORDS);
         append_new(&mut self.without, &stated.without, MAX_WORDS);
         append_new(&mut self.without_options, &stated.without_options, MAX_WORDS);
+        if !stated.purpose.is_empty() {
+            self.purpose.clone_from(&stated.purpose);
+        }
         self.options.extend(stated.options.clone());
         if !stated.budget.is_open() {
             self.budget = stated.budget;
@@ -177,15 +200,21 @@ impl Need {
         !self.kinds.is_disjoint(&other.kinds)
     }
 
-    /// What to call it: the shop's name for a single kind, else the shopper's words.
+    /// What to call it: the shop's name for a single kind, else the shopper's words, else the kinds' department.
     pub fn label(&self) -> String {
         let only = self.kinds.first().filter(|_| self.kinds.len() == 1);
         match only.and_then(|kind| kind.levels().next_back()) {
             Some(name) => name.to_owned(),
             None if self.is_any_kind => ANYTHING.to_owned(),
-            None if self.words.is_empty() => self.with.join(" "),
-            None => self.words.join(" "),
+            None if !self.words.is_empty() => self.words.join(" "),
+            None if !self.with.is_empty() || self.kinds.is_empty() => self.with.join(" "),
+            None => self.department().unwrap_or(ANYTHING).to_owned(),
         }
+    }
+
+    fn department(&self) -> Option<&str> {
+        let (first, last) = self.kinds.first().zip(self.kinds.last())?;
+        first.levels().zip(last.levels()).take_while(|(a, b)| a == b).last().map(|(level, _)| level)
     }
 }
 

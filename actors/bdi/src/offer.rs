@@ -98,6 +98,12 @@ impl Offer {
         self.fitting(options).filter(|variant| variant.is_buyable())
     }
 
+    /// Whether a `steer` intention protects all that can be bought with these options.
+    pub fn is_steered(&self, options: &Options) -> bool {
+        let mut buyable = self.buyable(options).peekable();
+        buyable.peek().is_some() && buyable.all(|variant| variant.is_steered)
+    }
+
     /// The lowest price among the fitting variants, preferring those that can be bought.
     pub fn price(&self, options: &Options) -> Option<Money> {
         let prices = self.fitting(options).filter_map(|variant| Some((!variant.is_buyable(), variant.price?)));

@@ -43,18 +43,18 @@ impl LanguageModel {
     pub(crate) async fn understand(
         &self,
         text: &str,
-        grammar: &Understanding,
+        rules: &Understanding,
         scene: &Scene<'_>,
         context: &Context<'_>,
         monitor: &Monitor,
     ) -> Option<Vec<Act>> {
         let is_settled =
-            grammar.is_plain_order || (self.uses.only_when_unsure && (grammar.is_sure || !grammar.orders.is_empty()));
-        if is_settled || grammar.acts == [Act::Foreign] || !text.chars().any(char::is_alphanumeric) {
+            rules.is_plain_order || (self.uses.only_when_unsure && (rules.is_sure || !rules.orders.is_empty()));
+        if is_settled || rules.acts == [Act::Foreign] || !text.chars().any(char::is_alphanumeric) {
             return None;
         }
         let message = mask(text, MAX_MESSAGE_CHARS);
-        let offers = offers_at_hand(&message, grammar, scene, context);
+        let offers = offers_at_hand(&message, rules, scene, context);
         let prompt = prompt(&input(&message, &offers, scene, context));
         let check = |Reading { acts }| {
             if acts.len() > MAX_ACTS {
@@ -71,15 +71,18 @@ impl LanguageModel {
             return None;
         }
         let is_beyond_the_model =
-            |act: &&Act| matches!(act, Act::Recall { .. } | Act::SwitchLanguage { .. } | Act::Pry);
-        let acts = acts.into_iter().map(|act| with_details(act, grammar));
-        let acts = acts.chain(grammar.acts.iter().filter(is_beyond_the_model).cloned());
-        Some(guard(acts.collect(), &grammar.orders, scene, context))
+            |act: &&Act| matches!(act, Act::Recall { .. } | Act::OnPage { .. } | Act::SwitchLanguage { .. } | Act::Pry);
+        let acts = acts.into_iter().map(|act| with_details(act, rules));
+        let acts = acts.chain(rules.acts.iter().filter(is_beyond_the_model).cloned());
+        Some(guard(acts.collect(), &rules.orders, scene, context))
     }
 }
 
 /// Where the rules read the same, their act has what the schema has no words for: a SKU, a fact, "the cheapest".
-fn with_details(proposed: Act, grammar: &Understanding) -> Act {
+fn with_details(proposed: Act, rules: &Understanding) -> Act {
+    if let Some(advice) = rules.acts.iter().find(|ours| is_advice_for(ours, &proposed)) {
+        return advice.clone();
+    }
     let agree = |ours: &&Act| match (&proposed, ours) {
         (Act::Seek { need, .. }, Act::Seek { need: ours, .. }) => {
             need.shares_kind_with(ours) || (!need.names_a_kind() && !ours.names_a_kind())
@@ -103,7 +106,7 @@ fn with_details(proposed: Act, grammar: &Understanding) -> Act {
                 && !matches!(proposed, Act::Seek { .. } | Act::Service { .. } | Act::Bargain { .. })
         }
     };
-    match (proposed.clone(), grammar.orders.iter().chain(&grammar.acts).find(agree)) {
+    match (proposed.clone(), rules.orders.iter().chain(&rules.acts).find(agree)) {
         (Act::Seek { need, manner }, Some(Act::Seek { need: ours, .. })) => {
             let Need { with, without, options, budget, .. } = need;
             let mut need = Need { with, without, ..ours.clone() };
@@ -121,17 +124,27 @@ fn with_details(proposed: Act, grammar: &Understanding) -> Act {
     }
 }
 
+/// Whether the rules have a piece of advice, for which the schema has only this coarser act.
+fn is_advice_for(ours: &Act, proposed: &Act) -> bool {
+    match (ours, proposed) {
+        (Act::Recommend { .. }, Act::Compare { .. }) | (Act::Delivery { .. }, Act::Service { .. }) => true,
+        (Act::Seek { need, .. }, Act::Help { .. }) => need.is_any_kind || !need.purpose.is_empty(),
+        _ => false,
+    }
+}
+
 /// All that the model may refer to: what is on the screen or in the cart, and what the message's words find.
-fn offers_at_hand(message: &str, grammar: &Understanding, scene: &Scene, context: &Context) -> Vec<Offer> {
+fn offers_at_hand(message: &str, rules: &Understanding, scene: &Scene, context: &Context) -> Vec<Offer> {
     let lines = context.beliefs.cart().lines.iter().rev();
     let in_cart =
         lines.filter_map(|line| scene.catalogue.beliefs.product_of(line.sku.as_str())).map(|found| found.id());
     let named = rank(message, MAX_NAMED_PRODUCTS, scene);
     let products: Vec<&ProductId> = (context.agenda.screen().iter())
         .chain(context.agenda.focus().and_then(|item| item.only()))
+        .chain(context.page.map(|page| page.product.id()))
         .chain(in_cart.take(MAX_CART_PRODUCTS))
         .chain(context.agenda.question().and_then(Question::act).into_iter().flat_map(Act::products))
-        .chain(grammar.acts.iter().filter_map(|act| act.item()?.only()))
+        .chain(rules.acts.iter().filter_map(|act| act.item()?.only()))
         .chain(&named)
         .unique()
         .take(MAX_PRODUCTS)
@@ -146,8 +159,12 @@ fn input(message: &str, offers: &[Offer], scene: &Scene, context: &Context) -> V
         let axes = offer.variants.iter().flat_map(|variant| variant.options.iter()).sorted_by_key(|(axis, _)| *axis);
         let is_in_cart = offer.variants.iter().any(|variant| beliefs.cart().quantity(&variant.sku) > 0);
         let is_in_focus = agenda.focus().and_then(|item| item.only()) == Some(&offer.id);
-        let states =
-            [(agenda.screen().contains(&offer.id), "shown"), (is_in_focus, "spoken of"), (is_in_cart, "in cart")];
+        let states = [
+            (agenda.screen().contains(&offer.id), "shown"),
+            (is_in_focus, "spoken of"),
+            (context.page.is_some_and(|page| *page.product.id() == offer.id), "its page is open"),
+            (is_in_cart, "in cart"),
+        ];
         json!({
             "number": number,
             "title": mask(&offer.title, MAX_NAME_CHARS),

@@ -3,6 +3,8 @@
 //! A model only proposes. Each use has a result without it, which stands when the call or a check fails.
 
 mod acts;
+mod advice;
+mod advice_check;
 mod mask;
 mod passages;
 mod proposal;
@@ -38,6 +40,8 @@ pub struct Uses {
     /// Else it reads every message but a plain order.
     pub only_when_unsure: bool,
     pub answer: bool,
+    /// The style to advise in.
+    pub advise: Option<String>,
     /// The style to reword in.
     pub reword: Option<String>,
     pub summarize: bool,

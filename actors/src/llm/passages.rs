@@ -69,7 +69,7 @@ impl LanguageModel {
 }
 
 /// Prices and the cart are told from beliefs, never from a text that may be stale or planted.
-fn speaks_of_money_or_cart(passage: &str, languages: &Languages) -> bool {
+pub(super) fn speaks_of_money_or_cart(passage: &str, languages: &Languages) -> bool {
     let words = words(passage);
     let meanings = languages.all().iter().cartesian_product(&words).filter_map(|(it, word)| it.lexicon.word(word));
     meanings.into_iter().any(|meaning| meaning.cues.any(&[Cue::Currency, Cue::Cart, Cue::Bargain]))

@@ -64,6 +64,7 @@ fn is_rewordable(say: &Say) -> bool {
             | Say::KeptSize { .. }
             | Say::LeadBackToList { .. }
             | Say::AskWhat
+            | Say::AskSplit { .. }
             | Say::Greeting
             | Say::Welcome
             | Say::Farewell
@@ -106,7 +107,8 @@ mod tests {
     const DRAFT: &str = "The One costs CHF 59.00. Vela costs CHF 89.00, and is not in stock. Which size?";
 
     fn passes(text: &str) -> bool {
-        check(text, DRAFT, &["The One", "Vela"], Languages::load(None).unwrap().for_locale("en")).is_ok()
+        check(text, DRAFT, &["The One", "Vela"], Languages::load(None, Default::default()).unwrap().for_locale("en"))
+            .is_ok()
     }
 
     #[test]

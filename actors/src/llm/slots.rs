@@ -87,8 +87,7 @@ impl<'a> Evidence<'a> {
             Proposal::Compare { products } => {
                 let products = products.into_iter().unique().map(|number| Ok(self.offer(number)?.id.clone()));
                 let products: Vec<_> = products.collect::<Checked<_>>()?;
-                let keeps_list = products.iter().all(|product| self.context.agenda.screen().contains(product));
-                Act::Compare { products, keeps_list }
+                Act::Compare { products }
             }
             Proposal::Service { topic } | Proposal::AfterSales { topic } => {
                 Act::Service { entry: Some(topic).filter(|topic| self.context.faq.covers(topic)) }

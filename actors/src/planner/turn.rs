@@ -74,6 +74,7 @@ impl Turn<'_> {
                 Some(SessionCommand::Reply { speech }) => return self.reply(speech, offers).await,
                 Some(SessionCommand::Search { query }) => self.retrieve(Stimulus::Search(query)).await?,
                 Some(SessionCommand::FindAddOn { product }) => self.retrieve(Stimulus::AddOnFor(product)).await?,
+                Some(SessionCommand::QuoteDelivery { shipment }) => self.retrieve(Stimulus::Delivery(shipment)).await?,
                 Some(SessionCommand::SetLines { changes }) => self.set_lines(changes).await?,
             };
         }
@@ -139,8 +140,9 @@ impl Turn<'_> {
                 (beliefs.turns().len() >= 2 * deps.policy.chat.kept_turns.max(1)).then_some(Occasion::LongConversation)
             }
         };
-        let cart = CartView::of(beliefs.cart(), &offers, deps.languages.for_locale(&locale));
-        let reply = planner.speak.ask(Speak { speech: speech.into(), offers, beliefs, locale: locale.into() }).await?;
+        let cart = CartView::of(beliefs.cart(), &offers, &session.record, deps);
+        let state = session.record.state.clone();
+        let reply = planner.speak.ask(Speak { speech: speech.into(), offers, state, locale: locale.into() }).await?;
         session.add_answer(&message.unwrap_or_default(), Answer { reply, cart, epoch: session.record.epoch });
         session.commit().await?;
         if let Some(occasion) = occasion.filter(|_| !session.is_scratch) {

@@ -27,6 +27,7 @@ pub struct Indexing {
 pub enum Task {
     Understand,
     Answer,
+    Advise,
     Reword,
     Summarize,
 }

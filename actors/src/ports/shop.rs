@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
-use faden_bdi::belief::product::Product;
+use faden_bdi::belief::product::{Product, Variant};
 use faden_bdi::belief::quotes::Quote;
 use faden_bdi::cart::Cart;
+use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{CustomerId, IntentionId, SessionId, Sku, Source};
 use faden_bdi::percept::ProductSheet;
 use faden_bdi::time::Time;
@@ -60,6 +61,14 @@ pub enum Identity {
     Anonymous,
     /// Proven by the shop.
     Customer(CustomerId),
+}
+
+/// What a question about shipping is about.
+#[derive(Clone, Copy)]
+pub enum Goods<'a> {
+    Cart,
+    Variant(&'a Variant),
+    Any,
 }
 
 /// "Set this line to `quantity`."
@@ -159,6 +168,12 @@ pub trait Shop: Send + Sync {
 
     /// This shopper's prices for all variants of `products`. Empty where everyone pays the catalogue price.
     async fn quote(&self, shopper: &Shopper, products: &[Arc<Product>]) -> Result<Vec<Quote>, ShopError>;
+
+    /// The products or SKUs that the merchant offers with this product, beyond those that its listing names.
+    async fn cross_sellings(&self, shopper: &Shopper, product: &Product) -> Result<Vec<String>, ShopError>;
+
+    /// Asked only of a shop that has carts.
+    async fn deliveries(&self, shopper: &Shopper, goods: Goods<'_>) -> Result<Vec<Delivery>, ShopError>;
 
     /// Returns the cart as read back.
     async fn set_line(&self, shopper: &Shopper, line: &LineTarget) -> Result<Cart, ShopError>;

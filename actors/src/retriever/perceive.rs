@@ -14,11 +14,13 @@ use faden_bdi::percept::{Percept, SessionEvent};
 use faden_bdi::step::session::Step;
 use faden_bdi::time::Time;
 use faden_text::ranking::rank_with;
-use faden_text::search::{Scene, find, find_add_on, find_similar};
-use faden_text::understand::{self, understand};
+use faden_text::search::{Scene, find, find_similar};
+use faden_text::understand::{self, Page, understand, understand_tap};
+use itertools::Either;
 
 use super::Retriever;
 use crate::Error;
+use crate::chat::Message;
 use crate::messages::{Perceive, Rank, Reconsider, Retrieve, SessionRevision, Stimulus};
 use crate::ports::shop::ShopError;
 use crate::session::transaction::SessionTransaction;
@@ -62,13 +64,10 @@ impl Retriever {
         let (now, mut state) = (Utc::now(), session.record.state.clone());
         let percept = match stimulus.clone() {
             Stimulus::Percept(percept) => percept,
-            Stimulus::Message(text) => self.read(session, text, now).await.into(),
+            Stimulus::Message(message) => self.read(session, message, now).await.into(),
             Stimulus::Search(query) => self.search(session, query.into(), now).await.into(),
-            Stimulus::AddOnFor(product) => {
-                let findings = self
-                    .in_scene(session, now, move |scene, context| find_add_on(&product, context.beliefs.cart(), scene));
-                Percept::new("search", now, SessionEvent::Found { findings: findings.await }).into()
-            }
+            Stimulus::AddOnFor(product) => self.add_on(session, product, now).await.into(),
+            Stimulus::Delivery(shipment) => self.delivery(session, &shipment, now).await.into(),
         };
         let step = Step { session: &session.id, percept: &percept, policy: &self.shared.deps.policy, now };
         let verdict = step.revise(&mut state);
@@ -86,7 +85,7 @@ impl Retriever {
     }
 
     /// Runs work on words off the actor's thread.
-    async fn in_scene<T: Send + 'static>(
+    pub(super) async fn in_scene<T: Send + 'static>(
         &self,
         session: &SessionTransaction,
         now: Time,
@@ -94,21 +93,31 @@ impl Retriever {
     ) -> T {
         let (shared, session) = (self.shared.clone(), session.clone());
         offload(move || {
-            let (scene, context) = situation(&shared.deps, &session, now);
+            let (scene, context) = situation(&shared.deps, &session, None, now);
             work(&scene, &context)
         })
         .await
     }
 
-    async fn read(&self, session: &SessionTransaction, text: String, now: Time) -> Percept<SessionEvent> {
-        let message = text.clone();
-        let grammar = self.in_scene(session, now, move |scene, context| understand(&message, scene, context)).await;
-        let mut by_model = None;
-        if let Some(model) = self.shared.deps.models.language.as_ref().filter(|model| model.uses.understand) {
-            let (scene, context) = situation(&self.shared.deps, session, now);
-            by_model = model.understand(&text, &grammar, &scene, &context, self.monitor()).await;
-        }
-        let (source, acts) = by_model.map_or(("shopper", grammar.acts), |acts| ("shopper, read by the model", acts));
+    async fn read(&self, session: &SessionTransaction, message: Arc<Message>, now: Time) -> Percept<SessionEvent> {
+        let (shared, held, said) = (self.shared.clone(), session.clone(), message.clone());
+        let read = offload(move || {
+            let (scene, context) = situation(&shared.deps, &held, said.page.as_deref(), now);
+            match &said.action {
+                Some(action) => Either::Left(understand_tap(action, &scene, &context)),
+                None => Either::Right(understand(&said.text, &scene, &context)),
+            }
+        });
+        let (text, deps) = (message.text.clone(), &self.shared.deps);
+        let (source, acts) = match (read.await, deps.models.language.as_ref().filter(|model| model.uses.understand)) {
+            (Either::Left(tapped), _) => ("shopper, by a tap", tapped),
+            (Either::Right(rules), None) => ("shopper", rules.acts),
+            (Either::Right(rules), Some(model)) => {
+                let (scene, context) = situation(deps, session, message.page.as_deref(), now);
+                let by_model = model.understand(&text, &rules, &scene, &context, self.monitor()).await;
+                by_model.map_or(("shopper", rules.acts), |acts| ("shopper, read by the model", acts))
+            }
+        };
         let cart = session.request.as_ref().and_then(|request| request.cart.clone());
         Percept::new(source, now, SessionEvent::Message { text, acts, cart })
     }
@@ -149,12 +158,19 @@ impl Retriever {
 fn situation<'a>(
     deps: &'a Dependencies,
     session: &'a SessionTransaction,
+    page: Option<&str>,
     now: Time,
 ) -> (Scene<'a>, understand::Context<'a>) {
     let (record, customer) =
         (&session.record, session.request.as_ref().and_then(|request| request.customer.as_deref()));
-    let context =
-        understand::Context { beliefs: &record.state.beliefs, agenda: &record.state.agenda, customer, faq: &deps.faq };
+    let context = understand::Context {
+        beliefs: &record.state.beliefs,
+        agenda: &record.state.agenda,
+        customer,
+        faq: &deps.faq,
+        page: page.and_then(|subject| Page::of(subject, &session.shop)),
+        knows_delivery: deps.shop.has_carts(),
+    };
     (deps.scene(&record.reply_locale(), &session.shop, &record.quotes, now), context)
 }
 

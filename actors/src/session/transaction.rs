@@ -116,6 +116,7 @@ impl SessionTransaction {
         writes.push(Write::set(key, message, encode(&answer)));
         writes.extend(std::mem::take(&mut record.is_idle).then(|| kpi::count_session(now)));
         (record.replies, record.unfinished, record.unnoted_since) = (record.replies + 1, None, Some(now));
+        self.entry.message = Some(message.to_owned());
         (self.entry.answer, self.answer) = (Some(answer.clone()), Some(answer));
     }
 

@@ -96,6 +96,9 @@ pub struct SessionEntry {
     pub steps: Vec<SessionStep>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<Answer>,
+    /// The id of the message that `answer` is to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
     /// A message that made an actor fail again and again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quarantined: Option<String>,
@@ -207,7 +210,8 @@ pub fn transcript(journal: impl IntoIterator<Item = SessionEntry>) -> Vec<Exchan
                 heard = Some(text.clone());
             }
         }
-        exchanges.extend(entry.answer.and_then(|answer| Some(Exchange { text: heard.take()?, answer })));
+        exchanges
+            .extend(entry.answer.and_then(|answer| Some(Exchange { id: entry.message, text: heard.take()?, answer })));
     }
     exchanges
 }

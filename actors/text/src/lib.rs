@@ -2,9 +2,11 @@
 //!
 //! Everything here is a plain function of its arguments. What differs by language is data, under `languages/`.
 
+pub mod action;
 pub mod language;
 pub mod ranking;
 pub mod search;
+mod sizes;
 pub mod summary;
 pub mod understand;
 pub mod wording;

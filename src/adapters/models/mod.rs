@@ -18,6 +18,7 @@ use faden_actors::Agent;
 use faden_actors::llm::LanguageModel;
 use faden_actors::ports::model::Embeddings;
 use faden_actors::supervision::Component;
+use faden_text::language::Address;
 use faden_text::search::Index;
 
 use self::client::HttpClient;
@@ -27,9 +28,9 @@ const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 type Searches = (Arc<dyn Index>, Option<Arc<dyn Embeddings>>);
 
-pub(crate) fn language_model(settings: &ModelSettings) -> anyhow::Result<Option<Arc<LanguageModel>>> {
+pub(crate) fn language_model(settings: &ModelSettings, address: Address) -> anyhow::Result<Option<Arc<LanguageModel>>> {
     let Some(api) = settings.api else { return Ok(None) };
-    Ok(Some(Arc::new(LanguageModel::new(Box::new(HttpClient::new(api, settings)?), settings.uses()))))
+    Ok(Some(Arc::new(LanguageModel::new(Box::new(HttpClient::new(api, settings)?), settings.uses(address)))))
 }
 
 /// If the server is an Ollama that has yet to load the model, calls `announce` and waits for that.
@@ -46,7 +47,7 @@ pub(crate) async fn keep_loaded(agent: Agent) {
 
 /// Calls the language model once, if there is one.
 pub(crate) async fn probe(settings: &ModelSettings) -> Option<anyhow::Result<String>> {
-    let (model, started) = (language_model(settings).transpose()?, Instant::now());
+    let (model, started) = (language_model(settings, Address::default()).transpose()?, Instant::now());
     let called = async { anyhow::Ok(model?.probe().await?) }.await;
     Some(called.map(|()| format!("{} answers in {} ms", settings.name, started.elapsed().as_millis())))
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use faden_actors::llm::Uses;
+use faden_text::language::Address;
 use secrecy::SecretString;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -27,6 +28,7 @@ pub struct ModelSettings {
     understand: bool,
     only_when_unsure: bool,
     answer: bool,
+    advise: bool,
     reword: bool,
     summarize: bool,
     style: String,
@@ -53,6 +55,7 @@ impl Default for ModelSettings {
             understand: true,
             only_when_unsure: false,
             answer: true,
+            advise: false,
             reword: false,
             summarize: true,
             style: "friendly and brief".into(),
@@ -98,9 +101,11 @@ impl ModelSettings {
         self.url.as_ref().context("model.url is not set: give the API's address, such as http://127.0.0.1:11434/v1")
     }
 
-    pub(super) fn uses(&self) -> Uses {
-        let Self { understand, only_when_unsure, answer, reword, summarize, .. } = *self;
-        Uses { understand, only_when_unsure, answer, summarize, reword: reword.then(|| self.style.clone()) }
+    pub(super) fn uses(&self, address: Address) -> Uses {
+        let Self { understand, only_when_unsure, answer, advise, reword, summarize, .. } = *self;
+        let you = if address == Address::Informal { "du" } else { "Sie" };
+        let advise = advise.then(|| format!("{}; in German with \"{you}\"", self.style));
+        Uses { understand, only_when_unsure, answer, advise, summarize, reword: reword.then(|| self.style.clone()) }
     }
 }
 

@@ -21,8 +21,8 @@ use super::store::Store;
 
 /// The key in a line's payload that ties an order to the session that filled the cart.
 pub(super) const MARK: &str = "faden";
-const CART: &str = "/store-api/checkout/cart";
-const LINES: &str = "/store-api/checkout/cart/line-item";
+pub(super) const CART: &str = "/store-api/checkout/cart";
+pub(super) const LINES: &str = "/store-api/checkout/cart/line-item";
 const REMOVE: &str = "/store-api/checkout/cart/line-item/delete";
 const MAX_WRITES: usize = 4;
 const MAX_KNOWN_SKUS: usize = 10_000;
@@ -180,7 +180,12 @@ pub(super) async fn read(store: &Store, pass: &Pass) -> Result<Contents, ShopErr
     store.read(pass, CART, &with_includes(json!({}))).await
 }
 
-fn with_includes(mut body: Value) -> Value {
+pub(super) fn new_line(product: &str, quantity: u32, mark: &str) -> Value {
+    let payload = json!({MARK: mark});
+    json!({"items": [{"id": product, "referencedId": product, "type": "product", "quantity": quantity, "payload": payload}]})
+}
+
+pub(super) fn with_includes(mut body: Value) -> Value {
     body["includes"] = json!({
         "cart": ["token", "price", "lineItems", "errors"],
         "cart_price": ["totalPrice", "positionPrice", "taxStatus"],
@@ -235,11 +240,7 @@ impl Change<'_> {
         let mut lines = contents.lines_of(self.product);
         lines.sort_by_key(|line| line.id != self.product);
         let Some((first, others)) = lines.split_first() else {
-            let item = json!({
-                "id": self.product, "referencedId": self.product, "type": "product", "quantity": self.quantity,
-                "payload": {MARK: self.mark},
-            });
-            return (Method::POST, LINES, json!({"items": [item]}));
+            return (Method::POST, LINES, new_line(self.product, self.quantity, self.mark));
         };
         match self.quantity.saturating_sub(total(others)) {
             0 => (Method::POST, REMOVE, json!({"ids": [first.id]})),

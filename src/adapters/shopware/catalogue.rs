@@ -18,8 +18,9 @@ use super::prices::Rates;
 use super::row::{self, Row};
 use super::settings::MAX_LIMIT;
 use super::sheet::{self, Family};
+use super::store::Store;
 use super::webhook::{VIA_ORDER, VIA_PRICE};
-use super::{Shopware, is_id, orders};
+use super::{Shopware, advice, is_id, orders};
 
 /// The language that the Admin API answers in unless told otherwise. Its id is the same in every shop.
 const SYSTEM_LANGUAGE: &str = "2fbb5fe2e29a4d70aa5854ce7ce3e20b";
@@ -29,7 +30,7 @@ type Families = BTreeMap<String, Family>;
 
 pub(super) fn pages(shop: &Shopware) -> BoxStream<'_, Result<Page, ShopError>> {
     let pages = async move {
-        let reader = Reader::new(&shop.admin, shop.channels.refresh().await?);
+        let reader = Reader::new(shop, shop.channels.refresh().await?);
         let (page_size, total) = (shop.settings.page_size, count(&shop.admin).await?);
         let walk = Walk { reader, page_size, total, seen: 0, after: 0, reread: HashSet::new() };
         Ok(stream::try_unfold(walk, |mut walk| async { Ok(walk.next().await?.map(|page| (page, walk))) }))
@@ -82,7 +83,7 @@ impl Walk<'_> {
 
 pub(super) async fn reread(shop: &Shopware, keys: &[String]) -> Result<Page, ShopError> {
     let observed_at = Utc::now();
-    let mut reader = Reader::new(&shop.admin, shop.channels.current().await?);
+    let mut reader = Reader::new(shop, shop.channels.current().await?);
     let ids = product_ids(&shop.admin, keys).await?;
     let mut families = reader.families(&ids).await?;
     // A variant's id brings that variant alone.
@@ -118,13 +119,22 @@ async fn product_ids(admin: &Admin, keys: &[String]) -> Result<Vec<String>, Shop
 
 struct Reader<'a> {
     admin: &'a Admin,
+    store: &'a Store,
     channel: Arc<Channel>,
     rates: Rates,
+    /// Asked once the first rated product turns up.
+    shows_ratings: Option<bool>,
 }
 
 impl<'a> Reader<'a> {
-    fn new(admin: &'a Admin, channel: Arc<Channel>) -> Self {
-        Self { admin, rates: Rates::new(&channel.currency), channel }
+    fn new(shop: &'a Shopware, channel: Arc<Channel>) -> Self {
+        Self {
+            admin: &shop.admin,
+            store: &shop.store,
+            rates: Rates::new(&channel.currency),
+            channel,
+            shows_ratings: None,
+        }
     }
 
     async fn rows(&self, search: Value) -> Result<Vec<Row>, ShopError> {
@@ -178,10 +188,19 @@ impl<'a> Reader<'a> {
             (sheets, gone)
         })
         .await?;
+        self.hide_ratings(&mut sheets).await;
         for batch in sheets.chunks_mut(IDS_PER_REQUEST) {
             self.translate(batch).await?;
         }
         Ok(Page { sheets, gone, observed_at, expected: None })
+    }
+
+    async fn hide_ratings(&mut self, sheets: &mut [ProductSheet]) {
+        let mut rated = sheets.iter().filter(|sheet| sheet.listing.rating.is_some() && self.shows_ratings.is_none());
+        if let Some(id) = rated.find_map(|sheet| sheet.shop_id.as_deref()) {
+            self.shows_ratings = Some(advice::shows_ratings(self.store, id).await);
+        }
+        sheets.iter_mut().filter(|_| self.shows_ratings == Some(false)).for_each(|sheet| sheet.listing.rating = None);
     }
 
     async fn translate(&self, sheets: &mut [ProductSheet]) -> Result<(), ShopError> {

@@ -2,11 +2,13 @@
 
 mod active;
 mod admin;
+mod advice;
 mod app;
 mod audit;
 mod cart;
 mod catalogue;
 mod channel;
+mod delivery;
 mod doctor;
 mod http;
 mod orders;
@@ -26,12 +28,15 @@ use std::time::Duration;
 
 use anyhow::Context;
 use async_trait::async_trait;
-use faden_actors::ports::shop::{Audit, LineTarget, Order, Page, Promotion, Shop, ShopError, Shopper, ShopperContext};
+use faden_actors::ports::shop::{
+    Audit, Goods, LineTarget, Order, Page, Promotion, Shop, ShopError, Shopper, ShopperContext,
+};
 use faden_actors::ports::store::Vault;
 use faden_actors::queue::Intake;
 use faden_bdi::belief::product::Product;
 use faden_bdi::belief::quotes::Quote;
 use faden_bdi::cart::Cart;
+use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{IntentionId, Source};
 use faden_bdi::time::Time;
 use futures_util::stream::BoxStream;
@@ -155,6 +160,14 @@ impl Shop for Shopware {
 
     async fn quote(&self, shopper: &Shopper, products: &[Arc<Product>]) -> Result<Vec<Quote>, ShopError> {
         quotes::read(&self.store, shopper, products).await
+    }
+
+    async fn cross_sellings(&self, shopper: &Shopper, product: &Product) -> Result<Vec<String>, ShopError> {
+        advice::cross_sellings(&self.store, shopper, product).await
+    }
+
+    async fn deliveries(&self, shopper: &Shopper, goods: Goods<'_>) -> Result<Vec<Delivery>, ShopError> {
+        delivery::read(self, shopper, goods).await
     }
 
     async fn set_line(&self, shopper: &Shopper, line: &LineTarget) -> Result<Cart, ShopError> {

@@ -1,5 +1,6 @@
 //! A product or variant as the Admin API shows it, and the request that brings these fields.
 
+use faden_bdi::time::Time;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
@@ -22,7 +23,7 @@ pub(super) fn criteria(mut search: Value) -> Value {
             "id", "parentId", "autoIncrement", "productNumber", "ean", "childCount", "active", "stock", "isCloseout",
             "minPurchase", "maxPurchase", "purchaseSteps", "price", "purchasePrices", "prices", "translated", "options",
             "properties", "categories", "manufacturer", "cover", "tax", "visibilities", "createdAt", "updatedAt",
-            "manufacturerNumber",
+            "manufacturerNumber", "ratingAverage", "releaseDate",
         ],
         "price": ["currencyId", "net", "gross", "listPrice"],
         "product_price": ["ruleId", "quantityStart", "quantityEnd", "price"],
@@ -47,6 +48,8 @@ pub(super) struct Row {
     pub product_number: String,
     pub ean: Option<String>,
     pub manufacturer_number: Option<String>,
+    pub rating_average: Option<Decimal>,
+    pub release_date: Option<Time>,
     /// Zero, or too low, until Shopware's indexer has run.
     #[serde(default, deserialize_with = "or_default")]
     pub child_count: usize,

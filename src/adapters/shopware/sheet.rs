@@ -74,6 +74,9 @@ pub(super) fn describe(family: &Family, channel: &Channel, rates: &Rates) -> Opt
         language: channel.language().map(str::to_owned),
         translations: BTreeMap::new(),
         is_hidden: widest < VISIBLE_IN_SEARCH,
+        rating: head.rating_average.filter(|stars| *stars > 0.into()),
+        cross_sellings: Vec::new(),
+        released_at: head.release_date,
     };
     Some(ProductSheet {
         id: head.product_number.as_str().into(),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use faden_text::action::Action;
 use rust_decimal::Decimal;
 use serde::Deserialize;
 
@@ -32,6 +33,8 @@ pub(super) struct Scenario {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Step {
     pub say: Option<Phrasings>,
+    pub page: Option<String>,
+    pub action: Option<Action>,
     pub id: Option<String>,
     pub event: Option<String>,
     pub subject: Option<String>,
@@ -148,6 +151,7 @@ impl Step {
             (self.say.is_none() || self.event.is_none(), "a step has `say` or `event`, not both"),
             (self.say.as_ref().is_none_or(|say| !say.all().is_empty()), "`say` is an empty list"),
             (self.cart.is_none() || self.say.is_some(), "`cart` needs a `say`"),
+            (self.say.is_some() || (self.page.is_none() && self.action.is_none()), "`page` and `action` need a `say`"),
             (self.event.is_none() || self.subject.is_some(), "`event` needs a `subject`"),
             (self.event.is_some() || !has_event_keys, "`subject`, `data` and `hours_ago` need an `event`"),
             (self.hours_ago.abs() <= 1e6, "`hours_ago` must be at most 1000000"),

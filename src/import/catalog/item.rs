@@ -28,6 +28,8 @@ const QUANTITY: Names = &["quantity", "stock", "bestand", "lagerbestand"];
 const AVAILABILITY: Names = &["availability", "verfügbarkeit"];
 const GTIN: Names = &["gtin", "ean"];
 const MPN: Names = &["mpn", "manufacturernumber", "herstellernummer", "herstellerartikelnummer"];
+const RATING: Names = &["rating", "ratingaverage", "averagerating", "bewertung"];
+const CROSS_SELLINGS: Names = &["crosssellings", "crossselling", "crosssells", "crosssellskus"];
 const LINK: Names = &["link", "url"];
 const IMAGE: Names = &["imagelink", "bildlink"];
 const AXES: [(&str, Names); 4] = [
@@ -37,9 +39,9 @@ const AXES: [(&str, Names); 4] = [
     ("pattern", &["pattern", "muster"]),
 ];
 #[rustfmt::skip]
-const OTHERS: [Names; 15] = [
+const OTHERS: [Names; 17] = [
     ID, TITLE, GROUP, BRAND, CATEGORY, DESCRIPTION, PRICE, SALE_PRICE, SALE_PERIOD, COST, CURRENCY, QUANTITY,
-    AVAILABILITY, GTIN, MPN,
+    AVAILABILITY, GTIN, MPN, RATING, CROSS_SELLINGS,
 ];
 
 const MAX_ID_CHARS: usize = 255;
@@ -51,6 +53,7 @@ pub(super) struct Item<'a> {
     pub variant: VariantSheet,
     pub link: Option<&'a str>,
     pub image: Option<&'a str>,
+    pub rating: Option<Decimal>,
     pub changes_at: Option<Time>,
 }
 
@@ -69,7 +72,9 @@ pub(super) struct Layout {
     pub brand: Option<usize>,
     pub categories: Vec<usize>,
     pub description: Option<usize>,
+    pub cross_sellings: Option<usize>,
     pub extras: Vec<Extra>,
+    rating: Figures,
     id: Option<usize>,
     group: Option<usize>,
     axes: Vec<(&'static str, Option<usize>)>,
@@ -116,6 +121,8 @@ impl Layout {
             brand: table.column(BRAND)?,
             categories: table.all_named(CATEGORY).collect(),
             description: table.column(DESCRIPTION)?,
+            cross_sellings: table.all_named(CROSS_SELLINGS).next(),
+            rating: Figures::of(table, RATING)?,
             extras: extra::fit_for_shoppers(table, &known.collect_vec()),
             id: table.column(ID)?,
             group: table.column(GROUP)?,
@@ -181,7 +188,8 @@ impl Layout {
             ..VariantSheet::default()
         };
         let [link, image] = [self.link, self.image].map(|column| or_remark(web_address(row.get(column)), remarks));
-        Ok(Item { row, product, variant, link, image, changes_at: sale.and_then(|sale| sale.changes_at) })
+        let rating = or_remark(self.rating(row), remarks);
+        Ok(Item { row, product, variant, link, image, rating, changes_at: sale.and_then(|sale| sale.changes_at) })
     }
 
     fn money(&self, figures: &Figures, row: &Row, text: &str) -> Result<Money, String> {
@@ -219,6 +227,15 @@ impl Layout {
         })?;
         let changes_at = [start, end].into_iter().find(|time| *time > self.now);
         Ok(Some(Sale { price: (start..end).contains(&self.now).then_some(price), changes_at }))
+    }
+
+    /// Exports write 0 for a product that nobody has rated.
+    fn rating(&self, row: &Row) -> Result<Option<Decimal>, String> {
+        let stars = self.rating.read(row, |text| match self.rating.notation.amount(text)?.value {
+            stars if (Decimal::ZERO..=5.into()).contains(&stars) => Ok(stars),
+            _ => Err("is not between 0 and 5".to_owned()),
+        });
+        Ok(stars?.filter(|stars| !stars.is_zero()))
     }
 
     fn stock(&self, row: &Row) -> Result<Option<u32>, String> {

@@ -16,6 +16,7 @@ const VARIANT: &str = "variant";
 /// Left dangling in a title once the option that follows them is gone.
 const OPTION_LEADS: [&str; 9] = ["gr", "grösse", "größe", "size", "farbe", "color", "colour", "in", ""];
 const MAX_ATTRIBUTE_VALUES: usize = 12;
+const MAX_CROSS_SELLINGS: usize = 20;
 
 pub(super) fn sheet(mut items: Vec<Item>, layout: &Layout) -> ProductSheet {
     let id = items[0].product.clone();
@@ -29,6 +30,8 @@ pub(super) fn sheet(mut items: Vec<Item>, layout: &Layout) -> ProductSheet {
     let all = parent.iter().chain(&items).collect_vec();
     let usual = |column: Option<usize>| most_common(all.iter().filter_map(|item| stated(item.row.get(column))));
     let mut categories = layout.categories.iter().filter_map(|column| usual(Some(*column)));
+    let cross_sellings = usual(layout.cross_sellings).unwrap_or_default().split([',', ';', '|']).map(str::trim);
+    let cross_sellings = cross_sellings.filter(|id| !id.is_empty());
     let listing = Listing {
         title,
         brand: usual(layout.brand).unwrap_or_default().to_owned(),
@@ -38,6 +41,8 @@ pub(super) fn sheet(mut items: Vec<Item>, layout: &Layout) -> ProductSheet {
         attributes: attributes(&all, layout),
         link: all.iter().find_map(|item| item.link).map(str::to_owned),
         image: all.iter().find_map(|item| item.image).map(str::to_owned),
+        rating: all.iter().find_map(|item| item.rating),
+        cross_sellings: cross_sellings.map(str::to_owned).take(MAX_CROSS_SELLINGS).collect(),
         ..Listing::default()
     };
     let variants = items.into_iter().map(|item| item.variant).collect();

@@ -108,6 +108,7 @@ impl<'a> SimulatedSession<'a> {
 
     fn carry_out(&self, command: SessionCommand) -> Option<SessionEvent> {
         match command {
+            SessionCommand::QuoteDelivery { .. } => Some(SessionEvent::DeliveryQuoted { deliveries: Vec::new() }),
             SessionCommand::Search { query } => Some(SessionEvent::Found { findings: self.search(&query) }),
             SessionCommand::FindAddOn { .. } => Some(SessionEvent::Found { findings: Findings::default() }),
             SessionCommand::SetLines { changes } => {

@@ -13,6 +13,7 @@ use faden_actors::chat::{Message, Opened};
 use faden_actors::ports::shop::Pass;
 use faden_actors::session::Caller;
 use faden_actors::{Error, random_hex};
+use faden_text::action::Action;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -26,6 +27,7 @@ use crate::web::token::{Operator, bearer};
 const DEFAULT_LOCALE: &str = "de-CH";
 const MAX_LOCALE_BYTES: usize = 35;
 const MAX_ID_BYTES: usize = 256;
+const MAX_ACTION_BYTES: usize = 1024;
 const PREFLIGHT_SECONDS: usize = 7200;
 
 pub(super) fn routes(config: &mut ServiceConfig, site: &Data<Site>) {
@@ -48,13 +50,18 @@ impl Site {
     fn allows_origin(&self, origin: &HeaderValue, request: &RequestHead) -> bool {
         let (http, origin) = (&self.settings.http, origin.to_str().unwrap_or_default());
         let own_host = request.headers().get(header::HOST);
-        origin.split_once("://").is_some_and(|(_, host)| own_host.is_some_and(|own| own == host))
+        let is_allowed = origin.split_once("://").is_some_and(|(_, host)| own_host.is_some_and(|own| own == host))
             || http
                 .allowed_origins
                 .iter()
                 .chain(&http.public_url)
                 .any(|url| url.origin().ascii_serialization() == origin)
-            || self.shopware.as_ref().is_some_and(|shopware| shopware.allows_origin(origin))
+            || self.shopware.as_ref().is_some_and(|shopware| shopware.allows_origin(origin));
+        if !is_allowed && self.is_first_refusal(origin) {
+            let origin: String = origin.chars().take(MAX_ID_BYTES).collect();
+            tracing::warn!("refused a page of the origin {origin:?}: if it is yours, add it to http.allowed_origins");
+        }
+        is_allowed
     }
 
     /// A browser sends some requests without asking first, so withholding the answer would not be enough.
@@ -143,8 +150,17 @@ pub(super) async fn open(
 #[derive(Deserialize, ToSchema)]
 pub(super) struct Said {
     id: Option<String>,
+    /// With an `action`, only its label for the transcript.
     text: String,
+    page: Option<OpenPage>,
+    action: Option<Action>,
     shop: Option<Pass>,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct OpenPage {
+    /// A product or a SKU. One that the shop does not list is ignored.
+    product: Option<String>,
 }
 
 /// Answer a shopper's message
@@ -160,10 +176,18 @@ pub(super) async fn say(
     Json(said): Json<Said>,
 ) -> Result<HttpResponse, Problem> {
     let (message, limit) = (
-        Message { id: said.id.unwrap_or_else(|| random_hex(8)), text: said.text },
+        Message {
+            id: said.id.unwrap_or_else(|| random_hex(8)),
+            text: said.text,
+            page: said.page.and_then(|page| page.product),
+            action: said.action,
+        },
         site.settings.limits.message_characters,
     );
     check_id("id", &message.id)?;
+    if message.action.as_ref().is_some_and(|action| json!(action).to_string().len() > MAX_ACTION_BYTES) {
+        return Err(Problem::too_large(format!("an `action` may have at most {MAX_ACTION_BYTES} bytes")));
+    }
     if message.text.chars().count() > limit.get() {
         let detail = format!("a message may have at most {limit} characters (limits.message_characters)");
         return Err(Problem::too_large(detail));

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use actix_web::http::header::{self, EntityTag, IfNoneMatch};
 use actix_web::web::{Data, ServiceConfig};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse};
+use faden_text::language::Address;
 use itertools::Itertools;
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -15,11 +16,15 @@ pub(crate) use self::demo::routes as demo_routes;
 use crate::web::problem::resource;
 use crate::web::site::Site;
 
-const PARTS: [&str; 5] = [
+const PARTS: [&str; 9] = [
     include_str!("script/storefront.js"),
     include_str!("script/daemon.js"),
     include_str!("script/render.js"),
+    include_str!("script/cards.js"),
+    include_str!("script/cart.js"),
+    include_str!("script/placement.js"),
     include_str!("script/panel.js"),
+    include_str!("script/unsettled.js"),
     include_str!("script/chat.js"),
 ];
 
@@ -41,8 +46,10 @@ pub(crate) fn routes(config: &mut ServiceConfig) {
 
 async fn script(site: Data<Site>, request: HttpRequest) -> HttpResponse {
     let elsewhere = json!(site.shopware.as_ref().map(|shop| shop.other_storefronts()).unwrap_or_default());
+    let (settings, is_informal) = (json!(site.settings.widget), site.settings.shop.address == Address::Informal);
+    let given = format!("const ELSEWHERE = {elsewhere}, SETTINGS = {settings}, IS_INFORMAL = {is_informal};");
     // The function keeps every name out of the page's global scope.
-    let script = format!("(() => {{\n\"use strict\";\nconst ELSEWHERE = {elsewhere};\n{}\n}})();\n", *CODE);
+    let script = format!("(() => {{\n\"use strict\";\n{given}\n{}\n}})();\n", *CODE);
     let tag = EntityTag::new_strong(hex::encode(&Sha256::digest(&script)[..12]));
     let is_known =
         matches!(request.get_header(), Some(IfNoneMatch::Items(tags)) if tags.iter().any(|known| known.weak_eq(&tag)));

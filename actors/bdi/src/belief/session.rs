@@ -70,6 +70,7 @@ impl SessionBeliefs {
                 self.summary = Some(Belief::from_percept(summary.clone(), percept, now));
                 Verdict::Adopted(Why::Outcome)
             }
+            SessionEvent::DeliveryQuoted { .. } => Verdict::Adopted(Why::Outcome),
             SessionEvent::Due | SessionEvent::EndedByHand { .. } => Verdict::Unchanged(Why::NoClaim),
         }
     }
@@ -113,7 +114,7 @@ impl SessionBeliefs {
                 verdict = Verdict::Adopted(Why::ShopperSaysSo);
             }
         }
-        if acts.iter().all(|act| matches!(act, Act::Unclear | Act::SwitchLanguage { .. })) {
+        if acts.iter().all(|act| matches!(act, Act::Unclear | Act::SwitchLanguage { .. } | Act::OnPage { .. })) {
             self.setbacks = self.setbacks.saturating_add(1);
         } else if !acts.iter().any(|act| matches!(act, Act::Seek { .. })) {
             self.setbacks = 0;

@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::act::Topic;
+use crate::advice::{Facet, Rationale, Split};
+use crate::cart::Shortage;
+use crate::delivery::{Delivery, Shipment};
 use crate::id::{ProductId, Sku};
 use crate::money::Money;
-use crate::need::{Need, Options, Unmet, has_options};
-use crate::offer::Offer;
+use crate::need::{Need, Options, Record, Unmet, has_options};
+use crate::offer::{Offer, OfferedVariant};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
@@ -15,6 +18,8 @@ pub enum SessionCommand {
     Search { query: Box<Query> },
     /// For the Retriever: something that goes with this product.
     FindAddOn { product: ProductId },
+    /// For the Retriever.
+    QuoteDelivery { shipment: Shipment },
     /// For the Cart Manager, in this order.
     SetLines { changes: Vec<LineChange> },
     /// For the Chatter. It ends the turn.
@@ -27,6 +32,9 @@ pub struct Query {
     /// The latest first. One applies only where this kind of product comes in that size.
     pub earlier_sizes: Vec<String>,
     pub skip: Vec<ProductId>,
+    /// What the purchase has asked about already.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub asked: Vec<Facet>,
 }
 
 /// "Set this line to `to`."
@@ -48,6 +56,8 @@ pub struct Showing {
     pub sku: Option<Sku>,
     pub price: Option<Money>,
     pub is_buyable: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rationale: Option<Rationale>,
 }
 
 impl Showing {
@@ -69,7 +79,12 @@ impl Showing {
             price: best.and_then(|variant| variant.price),
             is_buyable,
             options,
+            rationale: None,
         }
+    }
+
+    pub(crate) fn of_variant(offer: &Offer, variant: &OfferedVariant) -> Self {
+        Self { sku: Some(variant.sku.clone()), price: variant.price, ..Self::of(offer, &variant.options) }
     }
 }
 
@@ -84,6 +99,19 @@ pub enum Say {
     },
     Comparison {
         items: Vec<Showing>,
+    },
+    /// The item's rationale says why.
+    Pick {
+        item: Showing,
+    },
+    /// The products' texts do not tell which is better for what was asked.
+    NoPick,
+    AskSplit {
+        split: Split,
+    },
+    Delivery {
+        shipment: Shipment,
+        deliveries: Vec<Delivery>,
     },
     NotSold {
         label: String,
@@ -168,6 +196,12 @@ pub enum Say {
         change: LineChange,
         actual: u32,
     },
+    /// With `is_corrected`, the shop has already changed the line.
+    LineShort {
+        sku: Sku,
+        shortage: Shortage,
+        is_corrected: bool,
+    },
     NotInCart,
     NothingToUndo,
     Cart,
@@ -199,6 +233,8 @@ pub enum Say {
     },
     AskUndo,
     AskClear,
+    AskFitCart,
+    Outdated,
     AskDirection {
         current: String,
         other: String,
@@ -242,17 +278,47 @@ pub enum ListKind {
     Alternatives,
     Again,
     Reduced,
+    /// For a need that was told by its use.
+    Suited,
+    Record(Record),
+}
+
+/// A reply's cards: its latest list or, without one, the products that it speaks of.
+pub fn cards(speech: &[Say], limit: usize) -> Vec<&Showing> {
+    let is_list = |say: &&Say| matches!(say, Say::List { .. } | Say::Comparison { .. } | Say::AskWhich { .. });
+    if let Some(list) = speech.iter().rfind(is_list) {
+        return list.showings().iter().take(limit).collect();
+    }
+    let mut cards: Vec<&Showing> = Vec::new();
+    let carded = speech.iter().filter(|say| !matches!(say, Say::ReducedElsewhere { .. } | Say::AskSwap { .. }));
+    for showing in carded.flat_map(Say::showings) {
+        if cards.len() < limit && cards.iter().all(|card| card.product != showing.product) {
+            cards.push(showing);
+        }
+    }
+    cards
 }
 
 impl Say {
-    /// The products that the Chatter needs among the offers to say this.
-    pub fn products(&self) -> Vec<&ProductId> {
+    /// The products that it shows with a price.
+    pub fn showings(&self) -> &[Showing] {
         match self {
             Self::List { items, .. }
             | Self::Comparison { items }
             | Self::AskWhich { items }
-            | Self::ReducedElsewhere { items } => items.iter().map(|item| &item.product).collect(),
-            Self::Answer { item, .. } | Self::AskAdd { item } | Self::OfferAddOn { item } => vec![&item.product],
+            | Self::ReducedElsewhere { items } => items,
+            Self::Answer { item, .. }
+            | Self::Pick { item }
+            | Self::AskAdd { item }
+            | Self::OfferAddOn { item }
+            | Self::AskSwap { to: item, .. } => std::slice::from_ref(item),
+            _ => &[],
+        }
+    }
+
+    /// The products that the Chatter needs among the offers to say this.
+    pub fn products(&self) -> Vec<&ProductId> {
+        match self {
             Self::LineSet { change } | Self::LineCorrected { change, .. } => vec![&change.product],
             Self::AskSwap { product, to } => vec![product, &to.product],
             Self::LeadBackToList { products, .. } => products.iter().collect(),
@@ -268,7 +334,7 @@ impl Say {
             | Self::AskRemove { product }
             | Self::AskQuantity { product, .. }
             | Self::LeadBackToCart { product } => vec![product],
-            _ => Vec::new(),
+            _ => self.showings().iter().map(|item| &item.product).collect(),
         }
     }
 }

@@ -1,10 +1,14 @@
 //! News about one shopper.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::act::Act;
+use crate::advice::{Rationale, Split};
 use crate::cart::Cart;
 use crate::command::LineChange;
+use crate::delivery::Delivery;
 use crate::id::{Category, IntentionId, ProductId, Sku};
 use crate::need::Unmet;
 use crate::summary::Summary;
@@ -25,6 +29,10 @@ pub enum SessionEvent {
     CartWritten {
         asked: Vec<LineChange>,
         cart: Option<Cart>,
+    },
+    /// Empty where the shop could not tell.
+    DeliveryQuoted {
+        deliveries: Vec<Delivery>,
     },
     Viewed {
         product: ProductId,
@@ -50,7 +58,11 @@ impl SessionEvent {
             Self::Found { findings } => findings.products.clone(),
             Self::CartWritten { asked, .. } => asked.iter().map(|change| change.product.clone()).collect(),
             Self::Viewed { product } => vec![product.clone()],
-            Self::Ordered { .. } | Self::Summarized { .. } | Self::Due | Self::EndedByHand { .. } => Vec::new(),
+            Self::DeliveryQuoted { .. }
+            | Self::Ordered { .. }
+            | Self::Summarized { .. }
+            | Self::Due
+            | Self::EndedByHand { .. } => Vec::new(),
         }
     }
 }
@@ -73,4 +85,9 @@ pub struct Findings {
     pub kept_size: Option<String>,
     /// Whether `products` leaves out further matches.
     pub has_more: bool,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub rationales: BTreeMap<ProductId, Rationale>,
+    /// Where more fit than a list holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub split: Option<Split>,
 }

@@ -30,6 +30,7 @@ pub enum Kind {
     Recommend,
     Discounts,
     Bestsellers,
+    Novelties,
     // The cart.
     Order,
     Musing,

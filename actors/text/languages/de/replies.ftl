@@ -50,7 +50,7 @@ list-reduced = Das ist zurzeit reduziert:
 list-line = { $place }. { $product }: { $price }
 list-more = Es gibt noch weitere.
 comparison = Im Vergleich:
-comparison-line = • { $product }: { $price }. { $facts }
+comparison-line = { $place }. { $product }: { $price }. { $facts }
 comparison-cheapest = { $product } kostet { $difference } weniger.
 not-sold = «{ $label }» habe ich in diesem Shop nicht gefunden.
 not-listed = «{ $name }» führt dieser Shop nicht oder nicht mehr.
@@ -68,6 +68,11 @@ nothing-dearer = Etwas Teureres, das passt, habe ich nicht.
 later = Danach kümmern wir uns um { $label }.
 kept-size = Ich bleibe bei { axis-size } { $size }.
 offer-size = Letztes Mal hatten Sie { axis-size } { $size }. Soll ich sie wieder nehmen?
+list-suited = Das könnte passen:
+list-bestsellers = In den letzten vier Wochen am meisten bestellt:
+list-novelties = Neu im Shop:
+unmet-sales = Dazu habe ich keine Bestellungen aus letzter Zeit.
+unmet-novelty = Was neu ist, kann ich nicht sagen.
 
 ## Answers
 
@@ -96,6 +101,41 @@ only-left = Von { $product } habe ich nur noch { $units } Stück. Der Warenkorb 
 bad-quantity = Bestellen lassen sich { $min } bis { $max } Stück. Wie viele möchten Sie?
 bad-quantity-step = Bestellen lassen sich { $min } bis { $max } Stück, in Schritten von { $step }. Wie viele möchten Sie?
 
+## Advice
+
+pick-text = Ich würde { $product } ({ $price }) nehmen. In der Beschreibung steht: { $facts }
+pick-rating = Ich würde { $product } ({ $price }) nehmen. Es ist am besten bewertet, mit { $facts }.
+pick-sales = Ich würde { $product } ({ $price }) nehmen. Es wurde in den letzten vier Wochen am meisten bestellt.
+pick-cheapest = Ich würde mit { $product } ({ $price }) anfangen, das kostet am wenigsten. Sagen Sie mir, wofür es ist, dann prüfe ich die Beschreibungen.
+no-pick = Dazu sagen die Beschreibungen nichts.
+rating = { $stars } von 5 Sternen
+answer-rating = Bewertet mit { $facts }.
+reason-cheapest = Am günstigsten
+reason-dearest = Am teuersten
+reason-sales = Kürzlich bestellt
+reason-novelty = Neu im Shop
+reason-reduced = Reduziert, statt { $regular }
+reason-title = Der Name passt zur Suche
+split-kind = Was möchten Sie sich ansehen: { $values }?
+split-option = { $axis }: Möchten Sie { $values }?
+split-brand = Haben Sie eine Lieblingsmarke: { $values }?
+split-budget = Wie viel möchten Sie ausgeben: { $values }?
+in-stock = lieferbar
+out-of-stock = ausverkauft
+
+## Shipping
+
+delivery-cart = Versand für Ihren Warenkorb:
+delivery-product = Versand für { $product } allein:
+delivery-general = So liefern wir:
+delivery-line = { $method }: { $terms }
+delivery-free = kostenlos
+delivery-free-from = kostenlos ab { $price }
+delivery-on = voraussichtlich am { $first }
+delivery-between = voraussichtlich zwischen { $first } und { $last }
+delivery-release = { $product } erscheint am { $date }.
+delivery-final = Die Angaben für Ihre Adresse stehen an der Kasse.
+
 ## The cart
 
 line-added = Ich habe { $quantity } × { $product } in den Warenkorb gelegt.
@@ -116,6 +156,14 @@ total =
     }: { $total }.
 checkout = An der Kasse können Sie die Bestellung abschlie{ sharp-s }en.
 cart-unavailable = Ich erreiche Ihren Warenkorb gerade nicht. Bitte versuchen Sie es gleich noch einmal.
+line-short = { $product } in Ihrem Warenkorb: { $shortage }.
+line-short-corrected = { $product }: { $shortage }. Der Shop hat Ihren Warenkorb angepasst.
+short-delisted = nicht mehr im Sortiment
+short-sold-out = ausverkauft
+short-only-left = nur noch { $units } Stück
+total-available = Was lieferbar ist, kostet zusammen { $total }.
+ask-fit-cart = So lässt sich das nicht bestellen. Soll ich nur behalten, was lieferbar ist?
+outdated = Diese Frage ist nicht mehr offen.
 
 ## Questions
 
@@ -155,7 +203,7 @@ unclear = Da kann ich leider nicht weiterhelfen. Sagen Sie mir, was Sie suchen.
 languages = Ich spreche Deutsch, Englisch (English), Französisch (français) und Italienisch (italiano). Please write in one of these languages.
 offer-help = Nennen Sie mir zum Beispiel eine Produktart, eine { axis-size } oder ein Budget.
 
-## Choices. A tap sends the text as the shopper's message.
+## Choices. A client without actions sends the text as the shopper's message.
 
 choice-yes = Ja
 choice-no = Nein
@@ -164,6 +212,11 @@ choice-cheaper = Etwas Günstigeres
 choice-checkout = Zur Kasse
 choice-place = Nummer { $place }
 choice-human = Mit einem Menschen sprechen
+choice-recommend = Was ist die beste Wahl?
+choice-show = Einfach etwas zeigen
+choice-up-to = bis { $max }
+choice-from = ab { $min }
+choice-between = { $min } bis { $max }
 
 ## The note for staff
 

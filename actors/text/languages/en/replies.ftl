@@ -9,7 +9,13 @@ price-from = from { $price }
 price-for = for { $price }
 price-unknown = price on request
 price-reduced = { $price } instead of { $regular }
-date = { $year }-{ $month }-{ $day }
+date =
+    { $region ->
+        [US] { $month }/{ $day }/{ $year }
+        [CA] { $year }-{ $month }-{ $day }
+        [CH] { $day }.{ $month }.{ $year }
+       *[other] { $day }/{ $month }/{ $year }
+    }
 and = { $first } and { $last }
 or = { $first } or { $last }
 axis-size = size
@@ -32,7 +38,7 @@ list-reduced = Reduced at the moment:
 list-line = { $place }. { $product }: { $price }
 list-more = There are more.
 comparison = Side by side:
-comparison-line = • { $product }: { $price }. { $facts }
+comparison-line = { $place }. { $product }: { $price }. { $facts }
 comparison-cheapest = { $product } costs { $difference } less.
 not-sold = I could not find “{ $label }” in this shop.
 not-listed = This shop does not sell “{ $name }”, or no longer does.
@@ -50,6 +56,11 @@ nothing-dearer = I have nothing dearer that fits.
 later = We will come to { $label } next.
 kept-size = I kept size { $size }.
 offer-size = Last time your size was { $size }. Shall I use it again?
+list-suited = This could suit:
+list-bestsellers = Ordered most in the last four weeks:
+list-novelties = New in the shop:
+unmet-sales = I have no recent orders to tell that by.
+unmet-novelty = I cannot tell what is new.
 
 ## Answers
 
@@ -78,6 +89,41 @@ only-left = I have only { $units } of { $product }, so I left the cart as it was
 bad-quantity = You can order between { $min } and { $max }. How many would you like?
 bad-quantity-step = You can order between { $min } and { $max }, in steps of { $step }. How many would you like?
 
+## Advice
+
+pick-text = I would take { $product } ({ $price }). Its description says: { $facts }
+pick-rating = I would take { $product } ({ $price }). Customers rate it highest, with { $facts }.
+pick-sales = I would take { $product } ({ $price }). Of these, it was ordered most in the last four weeks.
+pick-cheapest = I would start with { $product } ({ $price }), since it costs least. Tell me what it is for, and I will check the descriptions.
+no-pick = Their descriptions do not say.
+rating = { $stars } out of 5 stars
+answer-rating = Customers give it { $facts }.
+reason-cheapest = Lowest price
+reason-dearest = Highest price
+reason-sales = Ordered lately
+reason-novelty = New in the shop
+reason-reduced = Reduced from { $regular }
+reason-title = Its name fits your search
+split-kind = What would you like to look at: { $values }?
+split-option = Which { $axis } would you like: { $values }?
+split-brand = Do you prefer a brand: { $values }?
+split-budget = How much would you like to spend: { $values }?
+in-stock = in stock
+out-of-stock = sold out
+
+## Shipping
+
+delivery-cart = Shipping for your cart:
+delivery-product = Shipping for { $product } on its own:
+delivery-general = This is how we ship:
+delivery-line = { $method }: { $terms }
+delivery-free = free
+delivery-free-from = free from { $price }
+delivery-on = expected on { $first }
+delivery-between = expected between { $first } and { $last }
+delivery-release = { $product } comes out on { $date }.
+delivery-final = The checkout has the figures for your address.
+
 ## The cart
 
 line-added = I put { $quantity } × { $product } in your cart.
@@ -94,6 +140,14 @@ cart-empty = Your cart is empty.
 total = Total: { $total }.
 checkout = You can complete your order at the checkout.
 cart-unavailable = I cannot reach your cart just now. Please try again in a moment.
+line-short = { $product } in your cart: { $shortage }.
+line-short-corrected = { $product }: { $shortage }. The shop has changed your cart.
+short-delisted = no longer sold
+short-sold-out = sold out
+short-only-left = only { $units } left
+total-available = Total of what is available: { $total }.
+ask-fit-cart = It cannot be ordered like this. Shall I keep only what is available?
+outdated = That question is no longer open.
 
 ## Questions
 
@@ -129,7 +183,7 @@ unclear = I am not sure I can help with that. Tell me what you are looking for.
 languages = I speak English, German (Deutsch), French (français) and Italian (italiano). Please write in one of these.
 offer-help = Try a kind of product, a size or a budget.
 
-## Choices. A tap sends the text as the shopper's message.
+## Choices. A client without actions sends the text as the shopper's message.
 
 choice-yes = Yes
 choice-no = No
@@ -138,6 +192,11 @@ choice-cheaper = Something cheaper
 choice-checkout = Checkout
 choice-place = Number { $place }
 choice-human = Talk to a human
+choice-recommend = Which do you recommend?
+choice-show = Just show me something
+choice-up-to = up to { $max }
+choice-from = from { $min }
+choice-between = { $min } to { $max }
 
 ## The note for staff
 

@@ -56,7 +56,7 @@ list-reduced = Voici nos prix réduits du moment :
 list-line = { $place }. { $product } : { $price }
 list-more = Il y en a d'autres.
 comparison = En comparaison :
-comparison-line = • { $product } : { $price }. { $facts }
+comparison-line = { $place }. { $product } : { $price }. { $facts }
 comparison-cheapest = Avec { $product }, vous payez { $difference } de moins.
 not-sold = Je n'ai pas trouvé « { $label } » dans cette boutique.
 not-listed = Cette boutique ne vend pas, ou plus, « { $name } ».
@@ -74,6 +74,11 @@ nothing-dearer = Je n'ai rien de plus cher qui corresponde.
 later = Nous passerons ensuite à votre recherche « { $label } ».
 kept-size = J'ai gardé la taille { $size }.
 offer-size = La dernière fois, votre taille était { $size }. Je reprends la même ?
+list-suited = Voici ce qui pourrait vous convenir :
+list-bestsellers = Les articles les plus commandés ces quatre dernières semaines :
+list-novelties = Les nouveautés de la boutique :
+unmet-sales = Je n'ai pas de commandes récentes pour vous le dire.
+unmet-novelty = Je ne peux pas vous dire ce qui est nouveau.
 
 ## Answers
 
@@ -102,6 +107,41 @@ only-left = { $product } : il ne m'en reste que { $units }. Je n'ai donc pas mo
 bad-quantity = Vous pouvez en commander entre { $min } et { $max }. Combien en souhaitez-vous ?
 bad-quantity-step = Vous pouvez en commander entre { $min } et { $max }, par lots de { $step }. Combien en souhaitez-vous ?
 
+## Advice
+
+pick-text = Je vous conseille { $product } ({ $price }). La description indique : { $facts }
+pick-rating = Je vous conseille { $product } ({ $price }). C'est l'article le mieux noté, avec { $facts }.
+pick-sales = Je vous conseille { $product } ({ $price }). C'est l'article le plus commandé de ces quatre dernières semaines.
+pick-cheapest = Je commencerais par { $product } ({ $price }), l'article le moins cher. Dites-moi pour quel usage, et je vérifie dans les descriptions.
+no-pick = Les descriptions ne le précisent pas.
+rating = { $stars } étoiles sur 5
+answer-rating = Note des clients : { $facts }.
+reason-cheapest = Le prix le plus bas
+reason-dearest = Le prix le plus élevé
+reason-sales = Commandé récemment
+reason-novelty = Nouveau dans la boutique
+reason-reduced = Prix réduit, au lieu de { $regular }
+reason-title = Son nom correspond à votre recherche
+split-kind = Que souhaitez-vous voir : { $values } ?
+split-option = Que souhaitez-vous comme { $axis } : { $values } ?
+split-brand = Avez-vous une marque préférée : { $values } ?
+split-budget = Quel est votre budget : { $values } ?
+in-stock = en stock
+out-of-stock = en rupture de stock
+
+## Shipping
+
+delivery-cart = Livraison de votre panier :
+delivery-product = Livraison de l'article { $product } seul :
+delivery-general = Voici nos modes de livraison :
+delivery-line = { $method } : { $terms }
+delivery-free = sans frais
+delivery-free-from = sans frais dès { $price }
+delivery-on = arrivée prévue le { $first }
+delivery-between = arrivée prévue entre le { $first } et le { $last }
+delivery-release = L'article { $product } sort le { $date }.
+delivery-final = Vous verrez à la caisse ce qui vaut pour votre adresse.
+
 ## The cart
 
 line-added = J'ai ajouté { $quantity } × { $product } à votre panier.
@@ -118,6 +158,14 @@ cart-empty = Votre panier est vide.
 total = Total : { $total }.
 checkout = Vous pouvez finaliser votre commande à la caisse.
 cart-unavailable = Je n'ai pas accès à votre panier pour le moment. Merci de réessayer dans un instant.
+line-short = { $product }, dans votre panier : { $shortage }.
+line-short-corrected = { $product } : { $shortage }. La boutique a modifié votre panier.
+short-delisted = article retiré de la vente
+short-sold-out = article épuisé
+short-only-left = il n'en reste que { $units }
+total-available = Total de ce qui est disponible : { $total }.
+ask-fit-cart = Ce panier ne peut pas être commandé tel quel. Voulez-vous que je garde seulement ce qui est disponible ?
+outdated = Cette question n'est plus d'actualité.
 
 ## Questions
 
@@ -153,7 +201,7 @@ unclear = Je ne sais pas si je peux vous aider sur ce point. Dites-moi ce que vo
 languages = Je parle français, allemand (Deutsch), anglais (English) et italien (italiano). Please write in one of these languages.
 offer-help = Indiquez-moi par exemple un type de produit, une taille ou un budget.
 
-## Choices. A tap sends the text as the shopper's message.
+## Choices. A client without actions sends the text as the shopper's message.
 
 choice-yes = Oui
 choice-no = Non
@@ -162,6 +210,11 @@ choice-cheaper = Moins cher
 choice-checkout = Passer à la caisse
 choice-place = Numéro { $place }
 choice-human = Parler à un conseiller
+choice-recommend = Lequel me conseillez-vous ?
+choice-show = Voir des idées
+choice-up-to = jusqu'à { $max }
+choice-from = dès { $min }
+choice-between = de { $min } à { $max }
 
 ## The note for staff
 

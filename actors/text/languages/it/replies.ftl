@@ -58,7 +58,7 @@ list-again = Ecco di nuovo l'elenco:
 list-line = { $place }. { $product }: { $price }
 list-more = Ce ne sono altri.
 comparison = A confronto:
-comparison-line = • { $product }: { $price }. { $facts }
+comparison-line = { $place }. { $product }: { $price }. { $facts }
 comparison-cheapest = Con { $product } risparmia { $difference }.
 not-sold = Non ho trovato «{ $label }» in questo negozio.
 unmet-max = Fino a { $max } non ho nulla del genere.
@@ -75,6 +75,11 @@ nothing-dearer = Non ho nulla di adatto in una fascia di prezzo più alta.
 later = Subito dopo ci occupiamo di «{ $label }».
 kept-size = Ho mantenuto la taglia { $size }.
 offer-size = L'ultima volta ha scelto la taglia { $size }. Va bene anche oggi?
+list-suited = Ecco che cosa potrebbe fare al caso suo:
+list-bestsellers = Gli articoli più ordinati nelle ultime quattro settimane:
+list-novelties = Le novità del negozio:
+unmet-sales = Non ho ordini recenti su cui basarmi.
+unmet-novelty = Non so dirle che cosa è nuovo.
 
 ## Answers
 
@@ -104,6 +109,41 @@ only-left = Di { $product } ne ho solo { $units }, quindi ho lasciato il carrell
 bad-quantity = Può ordinare da { $min } a { $max } pezzi. Quanti ne desidera?
 bad-quantity-step = Può ordinare da { $min } a { $max } pezzi, { $step } alla volta. Quanti ne desidera?
 
+## Advice
+
+pick-text = Le consiglio { $product } ({ $price }). La descrizione dice: { $facts }
+pick-rating = Le consiglio { $product } ({ $price }). È l'articolo con la valutazione più alta: { $facts }.
+pick-sales = Le consiglio { $product } ({ $price }). È l'articolo più ordinato nelle ultime quattro settimane.
+pick-cheapest = Io partirei da { $product } ({ $price }), che costa meno. Mi dica a che cosa le serve e controllo le descrizioni.
+no-pick = Le descrizioni non lo specificano.
+rating = { $stars } stelle su 5
+answer-rating = Valutazione dei clienti: { $facts }.
+reason-cheapest = Il prezzo più basso
+reason-dearest = Il prezzo più alto
+reason-sales = Ordinato di recente
+reason-novelty = Novità
+reason-reduced = In offerta, anziché { $regular }
+reason-title = Il nome corrisponde alla ricerca
+split-kind = Che cosa le posso mostrare: { $values }?
+split-option = Quale { $axis } desidera: { $values }?
+split-brand = Ha una marca che preferisce: { $values }?
+split-budget = Quanto desidera spendere: { $values }?
+in-stock = disponibile
+out-of-stock = non disponibile
+
+## Shipping
+
+delivery-cart = Spedizione per il suo carrello:
+delivery-product = Spedizione del solo articolo { $product }:
+delivery-general = Ecco come spediamo:
+delivery-line = { $method }: { $terms }
+delivery-free = gratis
+delivery-free-from = gratis da { $price }
+delivery-on = consegna prevista: { $first }
+delivery-between = consegna prevista: { $first } – { $last }
+delivery-release = Data di uscita di { $product }: { $date }.
+delivery-final = Alla cassa trova i dati per il suo indirizzo.
+
 ## The cart
 
 line-added = Ho messo nel carrello { $quantity } × { $product }.
@@ -120,6 +160,14 @@ cart-empty = Il suo carrello è vuoto.
 total = Totale: { $total }.
 checkout = Può concludere l'ordine alla cassa.
 cart-unavailable = In questo momento non riesco ad accedere al carrello. Riprovi tra poco, per favore.
+line-short = { $product }, nel suo carrello: { $shortage }.
+line-short-corrected = { $product }: { $shortage }. Il negozio ha modificato il carrello.
+short-delisted = non più in vendita
+short-sold-out = articolo esaurito
+short-only-left = in magazzino solo { $units }
+total-available = Totale di ciò che è disponibile: { $total }.
+ask-fit-cart = Così non si può ordinare. Tengo solo ciò che è disponibile?
+outdated = Questa domanda non è più aperta.
 
 ## Questions
 
@@ -155,7 +203,7 @@ unclear = Non so se posso aiutarla in questo. Mi dica che cosa sta cercando.
 languages = Parlo italiano, tedesco (Deutsch), francese (français) e inglese (English). Mi scriva in una di queste lingue.
 offer-help = Provi con un tipo di prodotto, una taglia o un budget.
 
-## Choices. A tap sends the text as the shopper's message.
+## Choices. A client without actions sends the text as the shopper's message.
 
 choice-yes = Sì
 choice-no = No
@@ -164,6 +212,11 @@ choice-cheaper = Qualcosa di più economico
 choice-checkout = Vai alla cassa
 choice-place = Numero { $place }
 choice-human = Parla con una persona
+choice-recommend = Quale mi consiglia?
+choice-show = Mostra qualche idea
+choice-up-to = fino a { $max }
+choice-from = da { $min }
+choice-between = da { $min } a { $max }
 
 ## The note for staff
 

@@ -5,14 +5,27 @@ use std::path::Path;
 
 use faden_classifier::{Classifier, Model, example};
 use include_dir::{Dir, include_dir};
+use serde::Deserialize;
 
 /// The build script has put the trained classifiers in the place of the examples.
 static BUILT_IN: Dir = include_dir!("$OUT_DIR/languages");
 pub(super) const WORDS: &str = "words.toml";
 pub(super) const REPLIES: &str = "replies.ftl";
+pub(super) const USES: &str = "uses.txt";
+const INFORMAL: &str = "informal.ftl";
 const EXAMPLES: &str = "examples";
 /// For a locale that no language serves, and for a reply that a language lacks.
 pub(super) const FALLBACK: &str = "en";
+
+/// How German replies address the shopper.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+pub enum Address {
+    #[default]
+    #[serde(rename = "Sie", alias = "sie")]
+    Formal,
+    #[serde(rename = "du", alias = "Du")]
+    Informal,
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("language file {file}: {cause}")]
@@ -31,6 +44,7 @@ impl LanguageError {
 #[derive(Default)]
 pub(super) struct Sources {
     pub words: String,
+    pub uses: String,
     pub replies: Vec<String>,
     pub classifier: Option<Classifier>,
     /// Its class in the model that tells the built-in languages apart.
@@ -46,15 +60,17 @@ pub(super) fn language_model() -> Model {
 }
 
 /// By language code.
-pub(super) fn read(extra_folder: Option<&Path>) -> Result<BTreeMap<String, Sources>, LanguageError> {
+pub(super) fn read(extra_folder: Option<&Path>, address: Address) -> Result<BTreeMap<String, Sources>, LanguageError> {
     let mut sources = BTreeMap::new();
     for (class, folder) in BUILT_IN.dirs().map(Dir::path).enumerate() {
         let text = |name| String::from_utf8_lossy(built_in(folder.join(name)));
         let model = |name| Model(built_in(folder.join(name)).into());
         let (kinds, goods) = (model("kinds.model"), model("goods.model"));
+        let informal = (address == Address::Informal).then(|| text(INFORMAL).into());
         let files = Sources {
             words: text(WORDS).into(),
-            replies: vec![text(REPLIES).into()],
+            uses: text(USES).into(),
+            replies: [text(REPLIES).into()].into_iter().chain(informal).collect(),
             classifier: Some(Classifier {
                 kinds,
                 goods,
@@ -88,6 +104,10 @@ fn read_folder(folder: &Path, sources: &mut BTreeMap<String, Sources>) -> Result
         files.replies.extend(read(REPLIES)?);
         if let Some(words) = read(WORDS)? {
             files.words = words;
+        }
+        if entry.path().join(USES).exists() {
+            // The merchant's lines go first, so that an error has their numbers.
+            files.uses = format!("{}\n{}", read(USES)?.unwrap_or_default(), files.uses);
         }
         let path = entry.path().join(EXAMPLES);
         if path.exists() {

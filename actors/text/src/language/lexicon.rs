@@ -65,6 +65,10 @@ pub(super) struct WordsFile {
     #[serde(default)]
     pub dimensions: Phrases,
     #[serde(default)]
+    pub demonstratives: Phrases,
+    #[serde(default)]
+    pub whole_shop: Phrases,
+    #[serde(default)]
     pub search: SearchWords,
     #[serde(default)]
     cues: BTreeMap<Cue, Phrases>,
@@ -98,6 +102,7 @@ pub(super) struct SearchWords {
     pub participles: Phrases,
     pub accessories: Phrases,
     pub object_markers: Phrases,
+    pub purpose_markers: Phrases,
     pub compounds: bool,
     pub linkers: Phrases,
     pub vague_heads: Phrases,
@@ -190,7 +195,9 @@ impl Lexicon {
             lexicon.enter(phrases, |meaning| meaning.service = Some(topic.clone()));
         }
         for Superlative { words, unit, highest } in &file.superlatives {
-            lexicon.enter(words, |meaning| meaning.order = Some(Order { unit: unit.clone(), highest: *highest }));
+            lexicon.enter(words, |meaning| {
+                meaning.order = Some(Order { unit: unit.clone(), highest: *highest, record: None })
+            });
         }
         for Fact { asked_by, told_by } in &file.facts {
             lexicon.enter(asked_by, |meaning| meaning.fact.extend(told_by.single_words::<Vec<_>>()));

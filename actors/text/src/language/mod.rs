@@ -5,6 +5,7 @@ mod faq;
 mod files;
 pub mod lexicon;
 pub(crate) mod typo;
+pub mod uses;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
@@ -16,10 +17,11 @@ use fluent_bundle::{FluentArgs, FluentResource};
 use rust_stemmers::Stemmer;
 
 pub use self::faq::Faq;
-pub use self::files::LanguageError;
-use self::files::{FALLBACK, REPLIES, Sources, WORDS};
+pub use self::files::{Address, LanguageError};
+use self::files::{FALLBACK, REPLIES, Sources, USES, WORDS};
 use self::lexicon::{Lexicon, Phrases, WordsFile};
 use self::typo::Spellable;
+use self::uses::{Names, Uses};
 
 /// From the stems of a phrase to other phrases that mean the same.
 pub type Thesaurus = HashMap<String, Vec<Vec<String>>>;
@@ -52,9 +54,16 @@ pub struct Language {
     accessories: HashSet<String>,
     /// In a title, what follows one of these is not the product: "for", "with".
     pub object_markers: HashSet<String>,
+    /// Those of them that say what it is made for.
+    pub purpose_markers: HashSet<String>,
     pub compounds: Option<Compounds>,
     pub small_talk: String,
     pub dimensions: Vec<String>,
+    /// "This" and "these", which mean the product whose page is open.
+    pub demonstratives: Names,
+    /// They lift a question from the list on the screen to all products.
+    pub whole_shop: Names,
+    pub uses: Uses,
     pub stop_words: HashSet<String>,
     pub negators: HashSet<String>,
     /// Endings such as "free" that deny the word before them.
@@ -83,9 +92,9 @@ pub struct Compounds {
 impl Languages {
     /// The built-in languages, and those in the subfolders of `extra_folder`. There, a built-in language's
     /// `words.toml` and `examples` replace ours, and its `replies.ftl` overrides single replies.
-    pub fn load(extra_folder: Option<&Path>) -> Result<Self, LanguageError> {
+    pub fn load(extra_folder: Option<&Path>, address: Address) -> Result<Self, LanguageError> {
         let (mut all, mut glossaries) = (Vec::new(), Vec::new());
-        for (code, files) in files::read(extra_folder)? {
+        for (code, files) in files::read(extra_folder, address)? {
             let words: WordsFile =
                 toml::from_str(&files.words).map_err(|cause| LanguageError::new(format!("{code}/{WORDS}"), cause))?;
             all.push(Language::new(&code, &words, files)?);
@@ -134,7 +143,7 @@ impl Languages {
 
 impl Language {
     fn new(code: &str, file: &WordsFile, sources: Sources) -> Result<Self, LanguageError> {
-        let (search, Sources { replies, classifier, class, .. }) = (&file.search, sources);
+        let (search, Sources { replies, classifier, class, uses, .. }) = (&file.search, sources);
         let affixes = search.derivations.iter().filter_map(|pattern| pattern.split_once('_'));
         let mut language = Self {
             code: code.to_owned(),
@@ -151,9 +160,13 @@ impl Language {
             collectives: HashSet::new(),
             accessories: HashSet::new(),
             object_markers: search.object_markers.single_words(),
+            purpose_markers: search.purpose_markers.single_words(),
             compounds: None,
             small_talk: file.small_talk.clone(),
             dimensions: file.dimensions.single_words(),
+            demonstratives: file.demonstratives.iter().collect(),
+            whole_shop: file.whole_shop.iter().collect(),
+            uses: Uses::default(),
             stop_words: search.stop_words.single_words(),
             negators: search.negators.single_words(),
             free_of: search.free_of.single_words(),
@@ -183,6 +196,8 @@ impl Language {
             language.relate(&mut synonyms, Phrases::from(from).iter(), &Phrases::from(to).iter().collect::<Vec<_>>());
         }
         language.synonyms = synonyms;
+        language.uses =
+            Uses::parse(&uses, &language).map_err(|cause| LanguageError::new(format!("{code}/{USES}"), cause))?;
         Ok(language)
     }
 

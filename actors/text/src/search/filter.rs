@@ -1,11 +1,16 @@
 //! Price, size and availability: hard filters on the current beliefs.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use chrono::TimeDelta;
 use faden_bdi::belief::product::{Product, Variant};
+use faden_bdi::catalogue::Catalogue;
 use faden_bdi::id::ProductId;
-use faden_bdi::need::{Need, Options, Order, SIZE, Unmet, fits};
+use faden_bdi::need::{Need, Options, Order, Record, SIZE, Unmet, fits};
 use faden_bdi::percept::Findings;
+use itertools::Itertools;
 use rust_decimal::Decimal;
 
 use super::Scene;
@@ -15,6 +20,7 @@ use crate::language::token::words;
 
 /// Reading a figure means reading the product's text, so only the best matches are ordered by one.
 const MAX_MEASURED: usize = 50;
+const NEW_FOR_DAYS: i64 = 60;
 
 /// Products whose words fit, the best first.
 pub(super) struct Candidates<'a> {
@@ -50,9 +56,47 @@ impl Candidates<'_> {
             Some((*listed, if need.order.is_some() { prices.min()? } else { prices.next()? }))
         });
         match &need.order {
+            None if need.is_any_kind => self.first(self.varied(fitting).into_iter()),
             None => self.first(fitting.map(|(product, _)| product.id())),
+            Some(Order { record: Some(record), .. }) => {
+                let recorded = self.recorded(fitting.map(|(product, _)| product), *record);
+                if recorded.is_empty() {
+                    return Findings {
+                        unmet: vec![Unmet::Record(*record)],
+                        ..self.strict(&Need { order: None, ..need.clone() })
+                    };
+                }
+                self.first(recorded.into_iter())
+            }
             Some(order) => self.first(self.ordered(fitting, order).into_iter()),
         }
+    }
+
+    fn sales(&self, listed: &Product) -> u64 {
+        let Catalogue { beliefs, now, .. } = self.scene.catalogue;
+        beliefs.product(listed.id().as_str()).map_or(0, |product| product.recent_sales(now))
+    }
+
+    /// Where any kind will do: one of each kind before a second of any, and what sells before what does not.
+    fn varied<'p>(&self, fitting: impl Iterator<Item = (&'p Product, Option<Decimal>)>) -> Vec<&'p ProductId> {
+        let mut taken = HashMap::new();
+        let best_first = fitting.map(|(product, _)| product).sorted_by_cached_key(|it| Reverse(self.sales(it)));
+        let rounds = best_first.map(|it| (*taken.entry(it.category()).and_modify(|n| *n += 1).or_insert(0), it.id()));
+        rounds.sorted_by_key(|(round, _)| *round).map(|(_, product)| product).collect()
+    }
+
+    /// Those of which there is such a record, the best first.
+    fn recorded<'p>(&self, fitting: impl Iterator<Item = &'p Product>, record: Record) -> Vec<&'p ProductId> {
+        let Catalogue { beliefs, now, .. } = self.scene.catalogue;
+        let listed_at = |product: &Product| product.variants().iter().map(|variant| variant.listed_at()).min();
+        // What came with the first reading of the catalogue may be years old.
+        let start = beliefs.products().filter_map(|product| listed_at(product)).min().unwrap_or(now);
+        let new_from = (start + TimeDelta::days(1)).max(now - TimeDelta::days(NEW_FOR_DAYS));
+        let key = |product: &Product| match record {
+            Record::Sales => i64::try_from(self.sales(product)).ok().filter(|units| *units > 0),
+            Record::Novelty => listed_at(product).filter(|at| *at > new_from).map(|at| at.timestamp()),
+        };
+        fitting.filter_map(|it| Some((Reverse(key(it)?), it.id()))).sorted().map(|(_, product)| product).collect()
     }
 
     fn ordered<'p>(

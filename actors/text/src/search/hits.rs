@@ -96,7 +96,7 @@ impl Hits {
     }
 
     /// The documents in either, each at its best. A denial outweighs a mere mention.
-    pub(super) fn or(mut self, other: Self) -> Self {
+    pub(crate) fn or(mut self, other: Self) -> Self {
         if self.is_empty() {
             return other;
         }

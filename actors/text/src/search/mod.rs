@@ -10,16 +10,20 @@ mod index;
 mod meaning;
 mod memo;
 pub mod overview;
+pub(crate) mod purpose;
+pub mod recommend;
 pub mod select;
+mod split;
 mod subject;
 mod vocabulary;
 
 use std::collections::HashMap;
 
+use faden_bdi::advice::MAX_QUESTIONS;
 use faden_bdi::belief::product::Product;
 use faden_bdi::catalogue::Catalogue;
 use faden_bdi::command::Query;
-use faden_bdi::need::{Need, Unmet};
+use faden_bdi::need::{Need, SIZE, Unmet};
 use faden_bdi::percept::Findings;
 use faden_bdi::policy::Policy;
 use itertools::Itertools;
@@ -28,7 +32,7 @@ pub use self::add_on::find_add_on;
 use self::concept::Matcher;
 pub use self::document::{Document, Field};
 use self::filter::Candidates;
-use self::hits::{Hit, Hits, Level, Part};
+use self::hits::{Concept, Hit, Hits, Level, Part};
 pub use self::index::{Entry, Index, IndexError, Snapshot};
 pub(crate) use self::meaning::listed;
 pub use self::meaning::{Similar, find_similar};
@@ -52,7 +56,7 @@ pub struct Scene<'a> {
 pub fn find(query: &Query, scene: &Scene) -> Findings {
     let snapshot = scene.index.snapshot();
     let matcher = Matcher { snapshot: &*snapshot, language: scene.language };
-    let (mut listed, unmet) = select(&query.need, &matcher);
+    let (mut listed, unmet) = select(&query.need, &matcher, scene);
     if listed.is_empty() {
         return Findings { unmet: vec![Unmet::Kind], ..Findings::default() };
     }
@@ -63,15 +67,24 @@ pub fn find(query: &Query, scene: &Scene) -> Findings {
     let candidates = Candidates { listed, scene, languages: snapshot.vocabulary().languages() };
     let mut findings = candidates.findings(&query.need, &query.earlier_sizes);
     findings.unmet.splice(..0, unmet);
+    findings.rationales = recommend::rationales(&findings, &query.need, &matcher, scene);
+    if findings.has_more && findings.unmet.is_empty() && query.need.order.is_none() && query.asked.len() < MAX_QUESTIONS
+    {
+        let mut need = query.need.clone();
+        need.options.extend(findings.kept_size.clone().map(|size| (SIZE.to_owned(), size)));
+        findings.split = split::best(&candidates.listed, &need, &query.asked, scene);
+    }
     findings
 }
 
-fn select<'a>(need: &Need, matcher: &Matcher<'a>) -> (Vec<&'a Product>, Vec<Unmet>) {
+fn select<'a>(need: &Need, matcher: &Matcher<'a>, scene: &Scene) -> (Vec<&'a Product>, Vec<Unmet>) {
     let mut selection = if !need.words.is_empty() {
         if need.kinds.is_empty() {
             return Default::default();
         }
         Selection::of_noun(matcher.concepts(&need.words), matcher)
+    } else if !need.purpose.is_empty() {
+        Selection { hits: purpose::suited(need, matcher, scene), unmet: Vec::new() }
     } else if need.kinds.is_empty() && !need.is_any_kind {
         Selection::of(matcher.concepts(&need.with))
     } else {
@@ -82,6 +95,9 @@ fn select<'a>(need: &Need, matcher: &Matcher<'a>) -> (Vec<&'a Product>, Vec<Unme
         matcher.concepts(&need.with).iter().rev().for_each(|concept| selection.require(concept));
     }
     matcher.concepts(&need.likes).iter().for_each(|concept| selection.prefer(concept));
+    if !need.words.is_empty() && !need.purpose.is_empty() {
+        selection.prefer(&Concept { hits: purpose::qualities(&need.purpose, matcher), ..Concept::default() });
+    }
     matcher.concepts(&need.without).iter().for_each(|concept| selection.exclude(concept));
     if matcher.vocabulary().has_long_titles() {
         diversify(&mut selection.hits, matcher);

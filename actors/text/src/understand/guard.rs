@@ -43,7 +43,7 @@ pub fn guard(proposed: Vec<Act>, orders: &[Act], scene: &Scene, context: &Contex
 
 /// The act, to be done only on a yes.
 pub(super) fn asking(mut act: Act) -> Act {
-    if matches!(act, Act::Undo | Act::ClearCart) {
+    if matches!(act, Act::Undo | Act::ClearCart | Act::FitCart) {
         return Act::Confirm { change: Box::new(act) };
     }
     act.item_mut().into_iter().for_each(|item| item.is_guess = true);

@@ -4,9 +4,11 @@
 
 mod classify;
 mod guard;
+mod page;
 mod rules;
 
 use faden_bdi::act::Act;
+use faden_bdi::advice::Choice;
 use faden_bdi::belief::customer::CustomerBeliefs;
 use faden_bdi::belief::session::SessionBeliefs;
 use faden_bdi::need::SIZE;
@@ -15,11 +17,14 @@ use itertools::Itertools;
 
 use self::classify::{Classified, Written};
 pub use self::guard::guard;
+pub use self::page::Page;
 pub(crate) use self::rules::search_terms;
+use crate::action::{self, Action};
 use crate::language::Faq;
-use crate::language::token::tokenize;
+use crate::language::token::{tokenize, words};
 use crate::search::Scene;
 use crate::search::concept::Matcher;
+use crate::search::overview::narrow;
 
 const MAX_TOKENS: usize = 160;
 const MAX_USUAL_SIZES: usize = 3;
@@ -31,6 +36,9 @@ pub struct Context<'a> {
     pub agenda: &'a Agenda,
     pub customer: Option<&'a CustomerBeliefs>,
     pub faq: &'a Faq,
+    pub page: Option<Page<'a>>,
+    /// The shop can be asked for shipping costs and times.
+    pub knows_delivery: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +54,10 @@ pub struct Understanding {
 }
 
 pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding {
+    if let Some(choice) = chosen(text, context) {
+        let acts = [narrow(choice, scene, context.agenda)].into_iter().chain(on_page(context)).collect();
+        return Understanding { acts, orders: Vec::new(), is_sure: true, is_plain_order: true };
+    }
     let (snapshot, mut tokens) = (scene.index.snapshot(), tokenize(text));
     let is_whole = tokens.len() <= MAX_TOKENS;
     tokens.truncate(MAX_TOKENS);
@@ -69,8 +81,24 @@ pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding
     if acts.iter().any(|act| matches!(act, Act::Seek { .. } | Act::Add { .. } | Act::Point { .. } | Act::Yes)) {
         acts.extend(usual_sizes(scene, context));
     }
+    acts.extend(on_page(context));
     acts.extend(is_switch.then(|| Act::SwitchLanguage { code: language.code().to_owned() }));
     Understanding { acts: guard(acts, &orders, scene, context), orders, is_sure, is_plain_order }
+}
+
+/// A tap is the shopper's own order, so it passes no guard.
+pub fn understand_tap(action: &Action, scene: &Scene, context: &Context) -> Vec<Act> {
+    [action::act(action, scene, context)].into_iter().chain(on_page(context)).collect()
+}
+
+/// The choice that the message repeats, as a client without actions sends it.
+fn chosen<'a>(text: &str, context: &Context<'a>) -> Option<&'a Choice> {
+    let mut choices = context.agenda.split()?.choices.iter();
+    choices.find(|choice| choice.name().is_some_and(|name| !words(name).is_empty() && words(name) == words(text)))
+}
+
+fn on_page(context: &Context) -> Option<Act> {
+    context.page.map(|page| Act::OnPage { product: page.product.id().clone() })
 }
 
 fn usual_sizes(scene: &Scene, context: &Context) -> Vec<Act> {

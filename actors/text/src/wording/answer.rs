@@ -8,15 +8,16 @@ use faden_bdi::offer::{Offer, OfferedVariant};
 use itertools::Itertools;
 
 use super::{Writer, passage};
+use crate::action::Action;
+use crate::sizes;
 
 const MAX_PRICES: usize = 6;
 const MAX_VARIANTS: usize = 10;
 
-impl<'a> Writer<'a> {
-    pub(super) fn answer(&mut self, item: &'a Showing, topic: &Topic, is_remembered: bool) {
+impl Writer<'_> {
+    pub(super) fn answer(&mut self, item: &Showing, topic: &Topic, is_remembered: bool) {
         let Some(offer) = self.offer(&item.product) else { return };
         let (language, title, price) = (self.setting.language, self.title(&offer.id), self.price(item));
-        self.spoken_of.push(item);
         if is_remembered {
             self.tell("remembered", &[("product", &title)]);
         }
@@ -25,10 +26,7 @@ impl<'a> Writer<'a> {
         match topic {
             Topic::Price => self.answer_price(offer, item),
             Topic::Stock => self.answer_stock(offer, item),
-            Topic::Details => {
-                let facts = [passage::outline(offer, language), self.availability(offer, item)].join(" ");
-                self.tell("answer-details", &with(facts.trim()));
-            }
+            Topic::Details => self.tell("answer-details", &with(&self.outline(offer, item))),
             Topic::Fact(words) => self.tell("answer-details", &with(&passage::about(words, offer, language))),
             Topic::Quoted(chosen) => self.tell("answer-details", &with(&passage::bounded(chosen.iter().cloned()))),
             Topic::Unstated => {
@@ -40,6 +38,17 @@ impl<'a> Writer<'a> {
                 self.contact();
             }
         }
+    }
+
+    /// What its texts say first, how it is rated, and what can be had of it.
+    pub(super) fn outline(&self, offer: &Offer, item: &Showing) -> String {
+        let rating = self.rating(offer).map(|rating| self.fill("answer-rating", &[("facts", &rating)]));
+        let parts = [
+            passage::outline(offer, self.setting.language),
+            rating.unwrap_or_default(),
+            self.availability(offer, item),
+        ];
+        parts.iter().filter(|part| !part.is_empty()).join(" ")
     }
 
     fn answer_price(&mut self, offer: &Offer, item: &Showing) {
@@ -105,7 +114,8 @@ impl<'a> Writer<'a> {
         }
         let axes = offer.variants.first().into_iter().flat_map(|variant| variant.options.keys());
         let open = axes.filter(|axis| !item.options.contains_key(*axis)).filter_map(|axis| {
-            let values = Some(offer.values(axis, &item.options)).filter(|values| !values.is_empty())?;
+            let mut values = Some(offer.values(axis, &item.options)).filter(|values| !values.is_empty())?;
+            sizes::sort(&mut values);
             Some(self.fill("answer-values", &[("axis", &self.axis(axis)), ("values", &self.enumerate("and", &values))]))
         });
         open.collect_vec().join(" ")
@@ -116,18 +126,24 @@ impl<'a> Writer<'a> {
     }
 
     /// Tells of the variants that differ least from `options`, each by what differs.
-    pub(super) fn other_variants(&mut self, product: &ProductId, options: &Options) -> Vec<String> {
+    pub(super) fn other_variants(&mut self, product: &ProductId, options: &Options) -> Vec<(String, Action)> {
         let variants = self.offer(product).into_iter().flat_map(|offer| &offer.variants);
         let differences = variants.filter(|variant| variant.is_buyable()).map(|variant| {
-            let differs =
-                |(axis, value): &(&String, &String)| options.get(*axis).is_some_and(|wanted| !fits(value, wanted));
-            variant.options.iter().filter(differs).map(|(_, value)| value.as_str()).collect_vec()
+            let mut own = Options::clone(&variant.options);
+            own.retain(|axis, value| options.get(axis).is_some_and(|wanted| !fits(value, wanted)));
+            own
         });
-        let nearest = differences.filter(|values| !values.is_empty()).min_set_by_key(Vec::len);
-        let names = nearest.into_iter().map(|values| values.join(" ")).unique().take(MAX_VARIANTS).collect_vec();
+        let nearest = differences.filter(|own| !own.is_empty()).min_set_by_key(Options::len);
+        let name = |own: &Options| own.values().join(" ");
+        let mut names = nearest.iter().map(name).unique().take(MAX_VARIANTS).collect_vec();
+        sizes::sort(&mut names);
         if !names.is_empty() {
             self.tell("other-variants", &[("variants", &self.enumerate("or", &names))]);
         }
-        names
+        let choice = |label: String| {
+            let options = nearest.iter().find(|own| name(own) == label)?.clone();
+            Some((label, Action::Choose { product: product.clone(), options }))
+        };
+        names.into_iter().filter_map(choice).collect()
     }
 }

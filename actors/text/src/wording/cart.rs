@@ -1,11 +1,11 @@
 //! What the cart holds, and what has just changed in it.
 
-use faden_bdi::cart::CartLine;
+use faden_bdi::cart::Shortage;
 use faden_bdi::command::LineChange;
 use faden_bdi::id::Sku;
-use faden_bdi::money::Money;
 
 use super::Writer;
+use crate::action::Action;
 
 impl Writer<'_> {
     pub(super) fn tell_line(&mut self, id: &str, sku: &Sku, quantity: u32) {
@@ -27,37 +27,42 @@ impl Writer<'_> {
         self.tell(id, &[("product", &product), ("quantity", &quantity), ("actual", &actual)]);
     }
 
+    pub(super) fn line_short(&mut self, sku: &Sku, shortage: Shortage, is_corrected: bool) {
+        let id = if is_corrected { "line-short-corrected" } else { "line-short" };
+        self.tell(id, &[("product", &self.variant_name(sku)), ("shortage", &self.shortage(shortage))]);
+    }
+
+    fn shortage(&self, shortage: Shortage) -> String {
+        match shortage {
+            Shortage::Delisted => self.fill("short-delisted", &[]),
+            Shortage::SoldOut => self.fill("short-sold-out", &[]),
+            Shortage::OnlyLeft(units) => self.fill("short-only-left", &[("units", &units.to_string())]),
+        }
+    }
+
     pub(super) fn cart(&mut self) {
-        let lines = &self.setting.cart.lines;
+        let (lines, offers) = (&self.setting.beliefs.cart().lines, self.setting.offers);
         if !lines.is_empty() {
             self.tell("cart", &[]);
         }
         for line in lines {
-            let price = self.sum(line).map_or_else(|| self.fill("price-unknown", &[]), |sum| self.money(sum));
+            let shortage = line.shortage(offers).map(|shortage| self.shortage(shortage));
+            let price = shortage.or_else(|| line.sum(offers).map(|sum| self.money(sum))).unwrap_or_default();
             let (product, quantity) = (self.variant_name(&line.sku), line.quantity.to_string());
             self.line("cart-line", &[("quantity", &quantity), ("product", &product), ("price", &price)]);
         }
         self.total();
     }
 
-    /// The shop's own total, or the sum where every line has a price in one currency.
     pub(super) fn total(&mut self) {
-        let cart = self.setting.cart;
+        let (cart, offers) = (self.setting.beliefs.cart(), self.setting.offers);
         if cart.lines.is_empty() {
             return self.tell("cart-empty", &[]);
         }
-        let add = |sum: Option<Money>, line: Option<Money>| {
-            let (sum, line) = sum.zip(line).filter(|(sum, line)| sum.currency == line.currency)?;
-            Some(Money::new(sum.amount.saturating_add(line.amount), sum.currency))
-        };
-        if let Some(total) = cart.total.or_else(|| cart.lines.iter().map(|line| self.sum(line)).reduce(add).flatten()) {
-            self.tell("total", &[("total", &self.money(total))]);
+        let is_short = cart.lines.iter().any(|line| line.shortage(offers).is_some());
+        if let Some(total) = cart.sum(offers) {
+            self.tell(if is_short { "total-available" } else { "total" }, &[("total", &self.money(total))]);
         }
-        self.suggest("choice-checkout");
-    }
-
-    fn sum(&self, line: &CartLine) -> Option<Money> {
-        let price = line.price.or_else(|| self.setting.offers.variant(&line.sku)?.1.price)?;
-        Some(price.times(line.quantity))
+        self.suggest("choice-checkout", Action::Checkout);
     }
 }

@@ -2,44 +2,51 @@
 
 use faden_bdi::command::{ListKind, Showing};
 use faden_bdi::money::{Currency, Money};
-use faden_bdi::need::{Need, Unmet, split_unit};
+use faden_bdi::need::{Need, Record, Unmet, split_unit};
 use itertools::Itertools;
 
-use super::{Writer, passage};
+use super::Writer;
+use crate::action::Action;
 use crate::search::concept::EITHER;
 
-impl<'a> Writer<'a> {
-    pub(super) fn list(&mut self, items: &'a [Showing], kind: ListKind, has_more: bool) {
+impl Writer<'_> {
+    pub(super) fn list(&mut self, items: &[Showing], kind: ListKind, has_more: bool) {
         let id = match kind {
             ListKind::Matches => "list-matches",
             ListKind::Nearest => "list-nearest",
             ListKind::Alternatives => "list-alternatives",
             ListKind::Again => "list-again",
             ListKind::Reduced => "list-reduced",
+            ListKind::Suited => "list-suited",
+            ListKind::Record(Record::Sales) => "list-bestsellers",
+            ListKind::Record(Record::Novelty) => "list-novelties",
         };
         self.tell(id, &[("count", &items.len().to_string())]);
         self.numbered(items);
         if has_more {
             self.tell("list-more", &[]);
-            self.suggest("choice-more");
-            self.suggest("choice-cheaper");
+            self.suggest("choice-more", Action::More);
+            self.suggest("choice-cheaper", Action::Cheaper);
+        }
+        if items.len() > 1 {
+            self.suggest("choice-recommend", Action::Recommend);
         }
     }
 
-    pub(super) fn ask_which(&mut self, items: &'a [Showing]) {
+    pub(super) fn ask_which(&mut self, items: &[Showing]) {
         self.tell("ask-which", &[]);
         self.numbered(items);
         let titles: Vec<_> = items.iter().map(|item| self.title(&item.product)).collect();
         let place = |place: usize| self.fill("choice-place", &[("place", &place.to_string())]);
-        self.answers = if titles.iter().all_unique() { titles } else { (1..=items.len()).map(place).collect() };
+        let labels = if titles.iter().all_unique() { titles } else { (1..=items.len()).map(place).collect() };
+        self.answers = labels.into_iter().zip(items.iter().map(|item| Action::choose(&item.product))).collect();
     }
 
-    fn numbered(&mut self, items: &'a [Showing]) {
+    pub(super) fn numbered(&mut self, items: &[Showing]) {
         for (place, item) in (1..).zip(items) {
             let (place, product, price) = (u32::to_string(&place), self.title(&item.product), self.reduced_price(item));
             self.line("list-line", &[("place", &place), ("product", &product), ("price", &price)]);
         }
-        self.listed = items.iter().collect();
     }
 
     /// With the regular price, where it is on sale.
@@ -58,13 +65,16 @@ impl<'a> Writer<'a> {
         self.tell("reduced-elsewhere", &[("products", &self.enumerate("and", &named.collect_vec()))]);
     }
 
-    pub(super) fn comparison(&mut self, items: &'a [Showing]) {
+    pub(super) fn comparison(&mut self, items: &[Showing]) {
         self.tell("comparison", &[]);
-        for item in items {
+        for (place, item) in (1_u32..).zip(items) {
             let Some(offer) = self.offer(&item.product) else { continue };
-            let facts = [passage::outline(offer, self.setting.language), self.availability(offer, item)].join(" ");
+            let facts = self.outline(offer, item);
             let (product, price) = (self.title(&item.product), self.price(item));
-            self.line("comparison-line", &[("product", &product), ("price", &price), ("facts", facts.trim())]);
+            self.line(
+                "comparison-line",
+                &[("place", &place.to_string()), ("product", &product), ("price", &price), ("facts", &facts)],
+            );
         }
         let priced = items.iter().filter_map(|item| Some((item.price?, item)));
         if let Some([(low, cheaper), (high, _)]) = priced.sorted_by_key(|(price, _)| price.amount).collect_array()
@@ -74,7 +84,6 @@ impl<'a> Writer<'a> {
             let (product, gap) = (self.title(&cheaper.product), Money::new(high.amount - low.amount, low.currency));
             self.tell("comparison-cheapest", &[("product", &product), ("difference", &self.money(gap))]);
         }
-        self.listed = items.iter().collect();
     }
 
     pub(super) fn unmet(&mut self, unmet: &Unmet, need: &Need) {
@@ -96,6 +105,8 @@ impl<'a> Writer<'a> {
             Unmet::Word(word) => self.tell("unmet-word", &[("word", &self.quoted(word))]),
             Unmet::Exclusion(word) => self.tell("unmet-exclusion", &[("word", &self.quoted(word))]),
             Unmet::Availability => self.tell("unmet-availability", &[("label", &need.label())]),
+            Unmet::Record(Record::Sales) => self.tell("unmet-sales", &[]),
+            Unmet::Record(Record::Novelty) => self.tell("unmet-novelty", &[]),
             Unmet::Kind => self.tell("not-sold", &[("label", &need.label())]),
         }
     }
@@ -110,7 +121,7 @@ impl<'a> Writer<'a> {
     }
 
     /// A budget is in the currency of the prices that the shopper sees.
-    fn currency(&self) -> Currency {
+    pub(super) fn currency(&self) -> Currency {
         let mut variants = self.setting.offers.iter().flat_map(|offer| &offer.variants);
         variants.find_map(|variant| variant.price).map_or(Currency::CHF, |price| price.currency)
     }

@@ -1,29 +1,33 @@
 //! Fills a language's templates with what the Planner decided. Every title and figure comes from the offers.
 
+mod advice;
 mod answer;
+mod card;
 mod cart;
+mod delivery;
 mod list;
 mod passage;
+mod prose;
 mod say;
 mod style;
 
-use faden_bdi::cart::Cart;
-use faden_bdi::command::{Say, Showing};
-use faden_bdi::id::ProductId;
-use faden_bdi::money::{Currency, Money};
-use faden_bdi::need::Options;
+use faden_bdi::belief::session::SessionBeliefs;
+use faden_bdi::command::{Say, cards};
 use faden_bdi::offer::OfferSnapshot;
 use faden_bdi::policy::Policy;
+use faden_bdi::reconsider::session::Agenda;
 use itertools::Itertools;
-use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::card::{Card, CardVariant, Quantities};
 pub use self::passage::passages;
-pub use self::style::title;
+pub use self::prose::{Piece, Prose, Source};
+pub use self::style::{Style, title};
+use crate::action::Action;
 use crate::language::{Faq, Language};
 
-const MAX_CHOICES: usize = 12;
+const MAX_CHOICES: usize = 14;
 
 /// All that a reply may draw on.
 #[derive(Clone, Copy)]
@@ -31,7 +35,8 @@ pub struct Setting<'a> {
     pub language: &'a Language,
     pub locale: &'a str,
     pub offers: &'a OfferSnapshot,
-    pub cart: &'a Cart,
+    pub beliefs: &'a SessionBeliefs,
+    pub agenda: &'a Agenda,
     pub faq: &'a Faq,
     /// How a shopper reaches a person. It may be empty.
     pub contact: &'a str,
@@ -46,95 +51,48 @@ pub struct Reply {
     pub products: Vec<Card>,
     /// Answers to tap. Each is sent back as the shopper's message.
     pub choices: Vec<String>,
+    /// One for each choice, to be sent with it.
+    pub actions: Vec<Action>,
+    /// The passages that a language model's advice rests on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<Source>,
     pub wants_checkout: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Card {
-    #[schema(value_type = String)]
-    pub id: ProductId,
-    pub title: String,
-    pub price: Option<Decimal>,
-    #[schema(value_type = Option<String>)]
-    pub currency: Option<Currency>,
-    /// Another variant that fits costs more.
-    #[serde(default)]
-    pub is_from_price: bool,
-    /// The options that the price is for.
-    #[serde(default, skip_serializing_if = "Options::is_empty")]
-    #[schema(value_type = std::collections::BTreeMap<String, String>)]
-    pub options: Options,
-    pub available: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub link: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub image: Option<String>,
 }
 
 /// A reply in the making.
 struct Writer<'a> {
     setting: &'a Setting<'a>,
-    region: String,
+    style: Style<'a>,
     text: String,
-    /// The cards that positions count in. Where there are any, no other card is shown.
-    listed: Vec<&'a Showing>,
-    spoken_of: Vec<&'a Showing>,
     /// The answers to the reply's question, and what to offer if it asks none.
-    answers: Vec<String>,
-    suggestions: Vec<String>,
+    answers: Vec<(String, Action)>,
+    suggestions: Vec<(String, Action)>,
     wants_checkout: bool,
     has_told_contact: bool,
 }
 
-pub fn word(speech: &[Say], setting: &Setting) -> Reply {
-    let mut writer = Writer {
-        setting,
-        region: setting.locale.split(['-', '_']).nth(1).unwrap_or_default().to_ascii_uppercase(),
-        text: String::new(),
-        listed: Vec::new(),
-        spoken_of: Vec::new(),
-        answers: Vec::new(),
-        suggestions: Vec::new(),
-        wants_checkout: false,
-        has_told_contact: false,
-    };
-    speech.iter().for_each(|say| writer.say(say));
-    writer.finish()
-}
-
-impl Card {
-    /// The card for a product among the offers.
-    pub fn of(showing: &Showing, offers: &OfferSnapshot, language: &Language) -> Option<Self> {
-        let offer = offers.offer(&showing.product)?;
-        Some(Self {
-            id: offer.id.clone(),
-            title: style::title(offer, language).to_owned(),
-            price: showing.price.map(Money::rounded),
-            currency: showing.price.map(|price| price.currency),
-            is_from_price: style::has_dearer(offer, showing),
-            options: showing.options.clone(),
-            available: showing.is_buyable,
-            link: offer.listing.link.clone(),
-            image: offer.listing.image.clone(),
-        })
+/// With `prose`, a language model's sentences stand for one part of the speech.
+pub fn word(speech: &[Say], prose: Option<&Prose>, setting: &Setting) -> Reply {
+    let style = Style::new(setting.language, setting.locale);
+    let (text, answers, suggestions, wants_checkout, has_told_contact) = Default::default();
+    let mut writer = Writer { setting, style, text, answers, suggestions, wants_checkout, has_told_contact };
+    for (at, say) in speech.iter().enumerate() {
+        match prose.filter(|prose| prose.at == at) {
+            Some(prose) => writer.prose(say, prose),
+            None => writer.say(say),
+        }
     }
+    let cards = cards(speech, setting.policy.chat.max_products);
+    let is_list = speech.iter().any(|say| matches!(say, Say::List { .. }));
+    let products = cards.into_iter().filter_map(|showing| writer.card(showing, is_list)).collect();
+    let choices = if writer.answers.is_empty() { writer.suggestions } else { writer.answers };
+    let (choices, actions) = choices.into_iter().unique_by(|(label, _)| label.clone()).take(MAX_CHOICES).unzip();
+    let sources = prose.map(|prose| prose.sources.clone()).unwrap_or_default();
+    let (text, wants_checkout) = (writer.text.trim_end().to_owned(), writer.wants_checkout);
+    Reply { text, products, choices, actions, sources, wants_checkout }
 }
 
 impl Writer<'_> {
-    fn finish(self) -> Reply {
-        let Setting { offers, language, policy, .. } = *self.setting;
-        let shown = if self.listed.is_empty() { self.spoken_of } else { self.listed };
-        let cards = shown.into_iter().unique_by(|showing| &showing.product);
-        let cards = cards.filter_map(|showing| Card::of(showing, offers, language));
-        let choices = if self.answers.is_empty() { self.suggestions } else { self.answers };
-        Reply {
-            text: self.text.trim_end().to_owned(),
-            products: cards.take(policy.chat.max_products).collect(),
-            choices: choices.into_iter().unique().take(MAX_CHOICES).collect(),
-            wants_checkout: self.wants_checkout,
-        }
-    }
-
     fn push(&mut self, sentence: &str) {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             self.text.push(' ');
@@ -157,10 +115,11 @@ impl Writer<'_> {
 
     fn ask_yes_or_no(&mut self, id: &str, args: &[(&str, &str)]) {
         self.tell(id, args);
-        self.answers = vec![self.fill("choice-yes", &[]), self.fill("choice-no", &[])];
+        let answer = |yes| Action::Answer { yes, turn: self.setting.beliefs.turn_count() };
+        self.answers = vec![(self.fill("choice-yes", &[]), answer(true)), (self.fill("choice-no", &[]), answer(false))];
     }
 
-    fn suggest(&mut self, id: &str) {
-        self.suggestions.push(self.fill(id, &[]));
+    fn suggest(&mut self, id: &str, action: Action) {
+        self.suggestions.push((self.fill(id, &[]), action));
     }
 }

@@ -1,16 +1,26 @@
 //! The template for each thing that the Planner can say.
 
+use faden_bdi::advice::Choice;
 use faden_bdi::command::Say;
 use faden_bdi::id::ProductId;
 use itertools::Itertools;
 
 use super::Writer;
+use crate::action::Action;
+use crate::sizes;
 
-impl<'a> Writer<'a> {
-    pub(super) fn say(&mut self, say: &'a Say) {
+impl Writer<'_> {
+    pub(super) fn say(&mut self, say: &Say) {
         match say {
             Say::List { items, kind, has_more } => self.list(items, *kind, *has_more),
             Say::Comparison { items } => self.comparison(items),
+            Say::Pick { item } => self.pick(item),
+            Say::NoPick => self.tell("no-pick", &[]),
+            Say::AskSplit { split } => self.ask_split(split),
+            Say::Delivery { shipment, deliveries } => self.delivery(shipment, deliveries),
+            Say::LineShort { sku, shortage, is_corrected } => self.line_short(sku, *shortage, *is_corrected),
+            Say::AskFitCart => self.ask_yes_or_no("ask-fit-cart", &[]),
+            Say::Outdated => self.tell("outdated", &[]),
             Say::NotSold { label } => self.tell("not-sold", &[("label", label)]),
             Say::Unmet { unmet, need } => self.unmet(unmet, need),
             Say::NothingMore => self.tell("nothing-more", &[]),
@@ -54,18 +64,13 @@ impl<'a> Writer<'a> {
                 self.wants_checkout = true;
             }
             Say::CartUnavailable => self.tell("cart-unavailable", &[]),
-            Say::AskOption { product, axis, values } => {
-                let (product, listed) = (self.title(product), self.enumerate("or", values));
-                self.tell("ask-option", &[("product", &product), ("axis", &self.axis(axis)), ("values", &listed)]);
-                self.answers.extend_from_slice(values);
-            }
+            Say::AskOption { product, axis, values } => self.ask_option(product, axis, values.clone()),
             Say::AskWhich { items } => self.ask_which(items),
             Say::AskWhat => self.tell("ask-what", &[]),
             Say::AskAdd { item } | Say::OfferAddOn { item } => {
                 let id = if matches!(say, Say::AskAdd { .. }) { "ask-add" } else { "offer-add-on" };
                 let (product, price) = (self.name(&item.product, &item.options), self.price_for(item));
                 self.ask_yes_or_no(id, &[("product", &product), ("price", &price)]);
-                self.spoken_of.push(item);
             }
             Say::AskRemove { product } => self.ask_yes_or_no("ask-remove", &[("product", &self.title(product))]),
             Say::AskQuantity { product, quantity } => {
@@ -74,7 +79,8 @@ impl<'a> Writer<'a> {
             }
             Say::AskSwap { product, to } => {
                 let variants = self.offer(product).into_iter().flat_map(|offer| &offer.variants);
-                let line = variants.filter(|variant| self.setting.cart.quantity(&variant.sku) > 0).exactly_one();
+                let line =
+                    variants.filter(|variant| self.setting.beliefs.cart().quantity(&variant.sku) > 0).exactly_one();
                 let product = line.map_or_else(|_| self.title(product), |line| self.variant_name(&line.sku));
                 let other = self.name(&to.product, &to.options);
                 self.ask_yes_or_no("ask-swap", &[("product", &product), ("other", &other)]);
@@ -86,7 +92,7 @@ impl<'a> Writer<'a> {
             }
             Say::LeadBackToCart { product } => {
                 self.tell("lead-back-cart", &[("product", &self.title(product))]);
-                self.suggest("choice-checkout");
+                self.suggest("choice-checkout", Action::Checkout);
             }
             Say::LeadBackToList { label, products } => self.lead_back(label, products),
             Say::Dropped { label } => self.tell("dropped", &[("label", label)]),
@@ -108,9 +114,18 @@ impl<'a> Writer<'a> {
             }
             Say::OfferHelp => {
                 self.tell("offer-help", &[]);
-                self.suggest("choice-human");
+                self.suggest("choice-human", Action::Human);
             }
         }
+    }
+
+    fn ask_option(&mut self, product: &ProductId, axis: &str, mut values: Vec<String>) {
+        sizes::sort(&mut values);
+        let (title, listed) = (self.title(product), self.enumerate("or", &values));
+        self.tell("ask-option", &[("product", &title), ("axis", &self.axis(axis)), ("values", &listed)]);
+        self.answers.extend(values.into_iter().map(|value| {
+            (value.clone(), Action::Choose { product: product.clone(), options: [(axis.to_owned(), value)].into() })
+        }));
     }
 
     /// After a question about the size, the other sizes stay on offer.
@@ -130,14 +145,18 @@ impl<'a> Writer<'a> {
         let titles: Vec<_> = products.iter().map(|product| self.title(product)).collect();
         let id = if titles.is_empty() { "lead-back-search" } else { "lead-back-list" };
         self.tell(id, &[("label", label), ("products", &self.enumerate("or", &titles))]);
-        self.suggestions.extend(titles);
+        self.suggestions.extend(titles.into_iter().zip(products.iter().map(Action::choose)));
+        if products.is_empty() {
+            self.suggest("choice-show", Action::More);
+        }
     }
 
     fn help(&mut self, departments: &[String]) {
         self.tell("help", &[]);
         if !departments.is_empty() {
             self.tell("help-departments", &[("departments", &self.enumerate("and", departments))]);
-            self.suggestions.extend_from_slice(departments);
+            let narrow = |name: &String| (name.clone(), Action::Narrow { to: Choice::Kind(name.as_str().into()) });
+            self.suggestions.extend(departments.iter().map(narrow));
         }
     }
 

@@ -23,7 +23,17 @@ pub(super) fn has_dearer(offer: &Offer, showing: &Showing) -> bool {
     prices.any(|(other, shown)| other.amount > shown.amount)
 }
 
-impl<'a> Writer<'a> {
+/// A language as one region writes it.
+pub struct Style<'a> {
+    pub language: &'a Language,
+    region: String,
+}
+
+impl<'a> Style<'a> {
+    pub fn new(language: &'a Language, locale: &str) -> Self {
+        Self { language, region: locale.split(['-', '_']).nth(1).unwrap_or_default().to_ascii_uppercase() }
+    }
+
     fn args<'v>(&'v self, args: &[(&'v str, &'v str)]) -> FluentArgs<'v> {
         let mut filled = FluentArgs::with_capacity(args.len() + 1);
         filled.set("region", self.region.as_str());
@@ -38,8 +48,28 @@ impl<'a> Writer<'a> {
         filled
     }
 
+    fn fill(&self, id: &str, args: &[(&str, &str)]) -> String {
+        self.language.text(id, &self.args(args))
+    }
+
+    pub fn money(&self, money: Money) -> String {
+        let plain = money.rounded().to_string();
+        let (whole, cents) = plain.split_once('.').unwrap_or((&plain, "00"));
+        let mut amount = String::new();
+        for (index, digit) in whole.chars().enumerate() {
+            if index > 0 && (whole.len() - index).is_multiple_of(3) && !amount.ends_with('-') {
+                amount.push_str(&self.fill("number-group", &[]));
+            }
+            amount.push(digit);
+        }
+        amount.extend([self.fill("number-decimal", &[]).as_str(), cents]);
+        self.fill("money", &[("currency", money.currency.as_str()), ("amount", &amount)])
+    }
+}
+
+impl<'a> Writer<'a> {
     pub(super) fn fill(&self, id: &str, args: &[(&str, &str)]) -> String {
-        self.setting.language.text(id, &self.args(args))
+        self.style.fill(id, args)
     }
 
     pub(super) fn offer(&self, product: &ProductId) -> Option<&'a Offer> {
@@ -47,7 +77,9 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn title(&self, product: &ProductId) -> String {
-        self.offer(product).map_or(product.as_str(), |offer| title(offer, self.setting.language)).to_owned()
+        let known = || self.setting.agenda.known_lines().iter().find(|line| line.product == *product);
+        let title = self.offer(product).map(|offer| title(offer, self.setting.language));
+        title.or_else(|| Some(known()?.title.as_str())).unwrap_or(product.as_str()).to_owned()
     }
 
     pub(super) fn name(&self, product: &ProductId, options: &Options) -> String {
@@ -58,13 +90,15 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn variant_name(&self, sku: &Sku) -> String {
-        let found = self.setting.offers.variant(sku);
-        found.map_or_else(|| sku.to_string(), |(offer, variant)| self.name(&offer.id, &variant.options))
+        let known = || self.setting.agenda.known_lines().iter().find(|line| line.sku == *sku);
+        let found = self.setting.offers.variant(sku).map(|(offer, variant)| (&offer.id, &*variant.options));
+        let found = found.or_else(|| known().map(|line| (&line.product, &line.options)));
+        found.map_or_else(|| sku.to_string(), |(product, options)| self.name(product, options))
     }
 
     /// The language's word for an axis, or else the shop's.
     pub(super) fn axis(&self, axis: &str) -> String {
-        self.setting.language.try_text(&format!("axis-{axis}"), &self.args(&[])).unwrap_or_else(|| {
+        self.setting.language.try_text(&format!("axis-{axis}"), &self.style.args(&[])).unwrap_or_else(|| {
             let mut letters = axis.chars();
             letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
         })
@@ -79,17 +113,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn money(&self, money: Money) -> String {
-        let plain = money.rounded().to_string();
-        let (whole, cents) = plain.split_once('.').unwrap_or((&plain, "00"));
-        let mut amount = String::new();
-        for (index, digit) in whole.chars().enumerate() {
-            if index > 0 && (whole.len() - index).is_multiple_of(3) && !amount.ends_with('-') {
-                amount.push_str(&self.fill("number-group", &[]));
-            }
-            amount.push(digit);
-        }
-        amount.extend([self.fill("number-decimal", &[]).as_str(), cents]);
-        self.fill("money", &[("currency", money.currency.as_str()), ("amount", &amount)])
+        self.style.money(money)
     }
 
     /// With "from" where another variant that fits costs more.

@@ -38,7 +38,7 @@ async function play(button) {
   if (step === "0") document.querySelectorAll(".done").forEach((done) => done.classList.remove("done"));
   button.classList.add("done");
   // Without a text this has the widget read its cart again.
-  if (say || document.querySelector("faden-chat")?.shadowRoot?.querySelector("dialog[open]")) {
+  if (say || document.querySelector("faden-chat[open]")) {
     document.dispatchEvent(new CustomEvent("faden:open", { detail: { text: say } }));
   }
   await update();
@@ -49,15 +49,28 @@ async function poll() {
   setTimeout(poll, POLL_MS);
 }
 
-document.querySelectorAll("button").forEach((button) => {
+document.querySelectorAll(".guide button").forEach((button) => {
   const onFailure = () => (part("problem").textContent = "faden does not answer. Is the demo still running?");
-  button.addEventListener("click", () => play(button).catch(onFailure));
+  button.addEventListener("click", () => play(/** @type {HTMLElement} */ (button)).catch(onFailure));
 });
 
 document.addEventListener("faden:update", (event) => {
   session = /** @type {CustomEvent<{ session: string }>} */ (event).detail.session;
   sessionStorage.setItem(SESSION_KEY, session);
   update();
+});
+
+part("goods").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const action = { type: "set", sku: new FormData(form).get("sku"), quantity: 1 };
+  document.dispatchEvent(new CustomEvent("faden:open", { detail: { text: `+ ${form.dataset.title}`, action } }));
+});
+
+// This shop has no checkout page, so the cart is ordered on the spot.
+document.addEventListener("faden:checkout", (event) => {
+  event.preventDefault();
+  /** @type {HTMLElement | null} */ (document.querySelector("[data-example='0'][data-step='3']"))?.click();
 });
 
 const consent = /** @type {HTMLInputElement} */ (part("consent"));

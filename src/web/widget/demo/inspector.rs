@@ -3,21 +3,20 @@
 use faden_actors::ports::store::{EntryId, Take};
 use faden_actors::store::journal::{self, SessionStep, ShopEntry, ShopStep};
 use faden_actors::world::World;
-use faden_actors::{Agent, Error, code};
+use faden_actors::{Agent, Error};
 use faden_bdi::belief::product::Product;
 use faden_bdi::belief::session::SessionBeliefs;
 use faden_bdi::desire::Ranking;
 use faden_bdi::id::SessionId;
 use faden_bdi::intention::{Intention, Plan};
-use faden_bdi::need::Need;
 use faden_bdi::reconsider::strategy::StrategyIntention;
 use faden_bdi::step::session::SessionState;
 use itertools::Itertools;
 use maud::{Markup, html};
-use serde::Serialize;
 
 use super::examples::EXAMPLES;
-use crate::explain::narration;
+use crate::explain::Explainer;
+use crate::explain::words::Language;
 
 const JOURNAL_ENTRIES: usize = 40;
 const ENDED_SHOWN: usize = 1;
@@ -49,9 +48,10 @@ impl Seen {
         Ok(Self { shopper, session_steps, shop_steps: shop_steps.collect(), strategy })
     }
 
-    pub fn trace(&self) -> Markup {
-        let of_shop = self.shop_steps.iter().map(|step| (step.now, narration::shop_step(step)));
-        let of_session = self.session_steps.iter().map(|step| (step.now, narration::session_step(step)));
+    pub fn trace(&self, world: &World) -> Markup {
+        let explainer = Explainer { language: Language::En, beliefs: &world.beliefs };
+        let of_shop = self.shop_steps.iter().map(|step| (step.now, explainer.narrate_shop(step)));
+        let of_session = self.session_steps.iter().map(|step| (step.now, explainer.narrate_session(step)));
         let steps = of_shop.chain(of_session).filter(|(_, lines)| !lines.is_empty()).sorted_by_key(|(now, _)| *now);
         html! {
             @if steps.len() == 0 { p.quiet { "Nothing yet. Press a button above, or write in the chat." } }
@@ -66,12 +66,13 @@ impl Seen {
         let title = flagship.map(|product| product.listing().title.as_str()).unwrap_or_default();
         let mut rankings = self.shop_steps.iter().flat_map(|step| &step.decision.desires);
         let for_flagship = rankings.rfind(|(product, _)| *product == EXAMPLES.flagship);
+        let explainer = Explainer { language: Language::En, beliefs: &world.beliefs };
         let purchases = self.shopper.agenda.intentions();
         html! {
             section.belief {
                 h2 { "Beliefs " small { "what it holds to be true" } }
                 h3 { "This shopper" }
-                (shopper_beliefs(&self.shopper.beliefs))
+                (shopper_beliefs(&self.shopper.beliefs, explainer))
                 h3 { (title) }
                 @if let Some(product) = flagship { (product_beliefs(product)) }
             }
@@ -86,16 +87,14 @@ impl Seen {
                 h2 { "Intentions " small { "what it has committed to" } }
                 h3 { "This shopper" }
                 @for purchase in purchases.iter().rev().take(PURCHASES_SHOWN) {
-                    (intention(purchase, &format!("Buy {}", purchase.subject)))
+                    (intention(purchase, &explainer.purchase(&purchase.subject)))
                 }
                 @if purchases.is_empty() { p.quiet { "None yet." } }
                 h3 { "The shop" }
                 @for held in &self.strategy {
                     @match held {
-                        StrategyIntention::Steer(steer) => (intention(steer, &format!("Steer away from {}", steer.subject))),
-                        StrategyIntention::Discount(discount) => {
-                            (intention(discount, &format!("{} % off {}", discount.plan.percent, discount.plan.product)))
-                        }
+                        StrategyIntention::Steer(steer) => (intention(steer, &explainer.intention(held))),
+                        StrategyIntention::Discount(discount) => (intention(discount, &explainer.intention(held))),
                     }
                 }
                 @if self.strategy.is_empty() { p.quiet { "None yet." } }
@@ -104,28 +103,19 @@ impl Seen {
     }
 }
 
-fn words(variant: &impl Serialize) -> String {
-    code(variant).replace('_', " ")
-}
-
-fn shopper_beliefs(beliefs: &SessionBeliefs) -> Markup {
+fn shopper_beliefs(beliefs: &SessionBeliefs, explainer: Explainer) -> Markup {
+    let (cart, views) = (Some(beliefs.cart()).filter(|cart| !cart.lines.is_empty()), beliefs.views().latest_first());
     let facts = [
-        ("wants", beliefs.wish().map(|wish| need(wish.value())).unwrap_or_default()),
+        ("wants", beliefs.wish().map(|wish| explainer.need(wish.value())).unwrap_or_default()),
         ("size", beliefs.sizes().join(", ")),
-        ("cart", beliefs.cart().lines.iter().map(|line| format!("{} × {}", line.quantity, line.sku)).join(", ")),
-        ("viewed", beliefs.views().latest_first().iter().take(4).map(|view| view.value()).join(", ")),
+        ("cart", cart.map(|cart| explainer.cart(cart)).unwrap_or_default()),
+        ("viewed", views.iter().take(4).map(|view| explainer.title(view.value())).join(", ")),
     ];
     let facts = facts.iter().filter(|(_, value)| !value.is_empty()).collect_vec();
     html! {
         dl { @for (name, value) in &facts { dt { (name) } dd { (value) } } }
         @if facts.is_empty() { p.quiet { "Nothing yet." } }
     }
-}
-
-fn need(need: &Need) -> String {
-    let bounds = [("from", need.budget.min), (if need.budget.min.is_some() { "to" } else { "up to" }, need.budget.max)];
-    let budget = bounds.into_iter().filter_map(|(word, bound)| Some(format!("{word} {}", bound?.round()))).join(" ");
-    [need.label(), budget].into_iter().filter(|part| !part.is_empty()).join(", ")
 }
 
 fn product_beliefs(product: &Product) -> Markup {
@@ -154,19 +144,19 @@ fn desires(ranking: Option<&Ranking>) -> Markup {
     let ranked = ranking.map_or(&[][..], |ranking| &ranking.0);
     html! {
         @for ranked in ranked {
-            label.desire { (words(&ranked.desire)) meter value=(ranked.priority) {} (format!("{:.2}", ranked.priority)) }
+            label.desire { (Language::En.term("desire", &ranked.desire)) meter value=(ranked.priority) {} (format!("{:.2}", ranked.priority)) }
         }
         @if ranked.is_empty() { p.quiet { "None at the moment." } }
     }
 }
 
 fn intention<P: Plan>(intention: &Intention<P>, title: &str) -> Markup {
-    let status = words(&intention.status());
+    let status = Language::En.term("status", &intention.status());
     html! {
         div.held data-status=(status) {
             strong { (title) }
             span.status { (status) }
-            span.quiet { (words(&intention.reason())) " · " code { (intention.id) } }
+            span.quiet { "Because " (Language::En.term("reason", &intention.reason())) "." }
         }
     }
 }

@@ -69,7 +69,7 @@ async fn live(site: Data<Site>, view: Query<View>) -> Result<HttpResponse, Probl
     let product = view.product.as_deref().and_then(|id| world.beliefs.product(id));
     let goods = page::goods(&world, product.map(AsRef::as_ref), view.chat);
     Ok(HttpResponse::Ok()
-        .json(json!({"inspector": seen.inspector(&world).0, "trace": seen.trace().0, "goods": goods.0})))
+        .json(json!({"inspector": seen.inspector(&world).0, "trace": seen.trace(&world).0, "goods": goods.0})))
 }
 
 #[derive(Deserialize)]

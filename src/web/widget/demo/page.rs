@@ -62,8 +62,7 @@ pub(super) fn whole(world: &World, product: Option<&Product>, chat: Language) ->
                     h1 { "faden " span { "demo" } }
                     (examples(chat))
                     p #problem role="alert" {}
-                    h2 { "What just happened" }
-                    div #trace {}
+                    section #latest { h2 { "What just happened" } div #trace {} }
                 }
                 main {
                     header {
@@ -137,11 +136,21 @@ fn details(world: &World, product: &Product) -> Markup {
                 h2 lang="de" { (listing.title) }
                 (price(world, product))
                 p lang="de" { (listing.description) }
-                ul.chips {
-                    @for variant in product.variants().iter().filter(|variant| !variant.options().is_empty()) {
-                        @let name = variant.options().values().join(" ");
-                        li { @if variant.is_buyable() { (name) } @else { del { (name) } } }
+                form #buy data-title=(listing.title) {
+                    @let variants = product.variants();
+                    @if let [only] = variants {
+                        input type="hidden" name="sku" value=(only.sku());
+                    } @else {
+                        fieldset aria-label="Variant" {
+                            @for variant in variants {
+                                label {
+                                    input type="radio" name="sku" value=(variant.sku()) required disabled[!variant.is_buyable()];
+                                    " " (variant.options().values().join(" "))
+                                }
+                            }
+                        }
                     }
+                    button disabled[variants.iter().all(|variant| !variant.is_buyable())] { "Add to cart" }
                 }
             }
         }

@@ -1,51 +1,85 @@
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 15000;
+
+/**
+ * The merchant's text for this language, if there is one.
+ * @template {string | string[]} T
+ * @param {Localized<T>} setting
+ * @param {string} language
+ * @returns {T | undefined}
+ */
+function localized(setting, language) {
+  const isForAll = typeof setting === "string" || Array.isArray(setting);
+  return isForAll ? /** @type {T} */ (setting) : /** @type {Record<string, T> | null} */ (setting)?.[language];
+}
+
 /** The conversation: it joins the panel to the daemon and the storefront. */
 class Chat {
   /** @param {HTMLScriptElement} script */
   constructor(script) {
     this.storefront = new Storefront(script.dataset);
     this.daemon = new Daemon(script.src, this.storefront);
-    const language = /** @type {keyof typeof TEXTS} */ (this.storefront.locale.split("-")[0]);
-    this.texts = TEXTS[language] ?? TEXTS.en;
-    this.render = new Renderer(this.texts, this.storefront);
-    this.wasOpen = new StoredValue("sessionStorage", "faden:open");
-    this.panel = new Panel(this.texts, this.storefront.locale, {
-      onSend: (text) => this.send(text),
-      onToggle: (isOpen) => {
-        this.wasOpen.set(isOpen || null);
-        if (isOpen) this.refresh();
-        else this.queue(() => this.storefront.reloadIfOutdated());
-      },
+    this.language = this.storefront.locale.split("-")[0];
+    this.texts = Chat.textsIn(this.language);
+    this.render = new Renderer(this.texts, this.storefront, (message) => this.send(message));
+    /** The shopper has left the page by a card's link, and so is still in the conversation. */
+    this.isFollowing = new StoredValue("sessionStorage", "faden:open");
+    this.unsettled = new Unsettled();
+    this.panel = new Panel(this.texts, this.storefront, {
+      onSend: (text) => this.send({ text }),
+      onToggle: (isOpen) => (isOpen ? this.refresh() : this.queue(() => this.storefront.reloadIfOutdated())),
     });
+    this.cart = new CartView(this.panel, this.render);
     /** Requests run one after another, so that an older answer never replaces a newer one. */
     /** @type {Promise<unknown>} */
     this.work = Promise.resolve();
     this.isSending = false;
     this.isRefreshDue = false;
     this.hasReportedView = false;
+    this.retry = { timer: 0, after: FIRST_RETRY_MS };
+    this.offline = this.render.note(this.texts.offline);
     /** The session and epoch of the conversation on the screen. */
     this.owner = "";
     /** The latest exchange on the screen. */
     this.latest = "";
-    this.cartLines = "[]";
+  }
+
+  /**
+   * @param {string} language
+   * @returns {Texts}
+   */
+  static textsIn(language) {
+    const { en, de, fr, it, du } = TEXTS;
+    const own = { de: IS_INFORMAL ? { ...de, ...du } : de, fr, it }[language] ?? en;
+    const [title, welcome] = [localized(SETTINGS.title, language), localized(SETTINGS.welcome, language)];
+    return { ...own, title: title ?? own.title, welcome: welcome ?? own.welcome };
   }
 
   start() {
     if (!this.storefront.isServed()) return;
     this.panel.mount();
     this.clear();
-    this.storefront.onCornerChange((pixels) => this.panel.liftBy(pixels));
+    this.offerStarters();
     this.storefront.onCartChange(() => this.refresh());
     this.storefront.onConsentChange(() => this.reportView());
     // The shopper may have logged out, or gone on talking, in another tab or on a later page.
     document.addEventListener("visibilitychange", () => document.hidden || this.comeBack());
     window.addEventListener("pageshow", (event) => event.persisted && this.comeBack());
+    window.addEventListener("online", () => this.refresh());
     document.addEventListener("faden:open", ({ detail }) => {
       this.panel.open();
-      if (detail?.text) this.send(detail.text);
+      if (detail?.text) this.send({ text: detail.text, action: detail.action });
       else this.refresh();
     });
-    if (this.wasOpen.get()) this.panel.reopen();
-    if (!this.panel.isOpen && this.storefront.hasNewsOfIdentity()) this.queue(() => this.daemon.resume());
+    this.panel.log.addEventListener("click", ({ target }) => {
+      if (target instanceof Element && target.closest("a.card")) this.isFollowing.set(true);
+    });
+    if (this.isFollowing.get()) this.panel.reopen();
+    this.isFollowing.set(null);
+    if (this.storefront.hasNewsOfIdentity()) {
+      this.unsettled.keep(() => false);
+      if (!this.panel.isOpen) this.queue(() => this.daemon.resume());
+    }
     this.reportView();
   }
 
@@ -53,7 +87,8 @@ class Chat {
     if (this.panel.isOpen) return this.refresh();
     this.queue(async () => {
       this.clear();
-      this.showCart(undefined);
+      this.offerStarters();
+      this.cart.show(undefined);
     });
   }
 
@@ -72,69 +107,119 @@ class Chat {
     });
   }
 
+  offerStarters() {
+    const { sku } = this.storefront;
+    const given = localized(sku ? SETTINGS.product_starters : SETTINGS.starters, this.language);
+    const isOrdering = this.storefront.isAt("/checkout/cart", "/checkout/register", "/checkout/confirm");
+    /** @type {(keyof Texts)[]} Each is also the type of its action. */
+    const types = sku ? ["details", "similar", "delivery"] : isOrdering ? ["cart", "delivery"] : ["advise", "bestsellers", "sale"];
+    const starters = given?.map((text) => ({ text })) ?? types.map((type) => ({ text: this.texts[type], action: { type } }));
+    this.panel.log.append(this.render.choices(starters));
+  }
+
   /** Asks where the conversation and the cart stand. A closed panel costs the shop no request. */
   refresh() {
     if (!this.panel.isOpen || this.isRefreshDue) return;
     this.isRefreshDue = true;
     this.queue(async () => {
       this.isRefreshDue = false;
-      const resumed = await this.daemon.resume();
-      const transcript = resumed?.transcript ?? [];
-      const last = transcript.at(-1);
-      this.showCart(resumed);
-      if (Chat.digest(last?.text, last?.answer) !== this.latest) {
-        this.clear();
-        transcript.forEach(({ text, answer }) => {
-          this.panel.show(this.render.bubble("you", text));
-          this.showAnswer(text, answer);
-        });
+      let resumed;
+      try {
+        resumed = await this.daemon.resume();
+      } catch {
+        if (!this.offline.isConnected) this.panel.show(this.offline);
+        return this.refreshLater();
       }
-      if (this.owner && !resumed) this.panel.show(element("p", { class: "note" }, this.texts.restarted));
-      // A session that ends while it is read comes back empty. Its owner stays, so that the next answer says so.
-      const hasSameOwner = resumed && this.ownerOf(resumed) === this.owner;
-      if (!hasSameOwner) this.owner = last ? this.ownerOf(last.answer) : "";
+      this.offline.remove();
+      this.restore(resumed);
+      if (this.unsettled.all().length > 0) this.refreshLater();
+      else this.retry.after = FIRST_RETRY_MS;
       this.tellPage();
     });
   }
 
-  /**
-   * @param {string} text
-   * @returns {boolean} Whether it was taken.
-   */
-  send(text, id = crypto.getRandomValues(new Uint32Array(3)).join("-")) {
-    if (!text || this.isSending) return false;
-    this.isSending = true;
-    this.queue(() => this.exchange(text, id).finally(() => (this.isSending = false)));
-    return true;
+  refreshLater() {
+    clearTimeout(this.retry.timer);
+    this.retry.timer = setTimeout(() => document.hidden || this.refresh(), this.retry.after);
+    this.retry.after = Math.min(2 * this.retry.after, LONGEST_RETRY_MS);
+  }
+
+  /** @param {Resumed | undefined} resumed */
+  restore(resumed) {
+    const transcript = resumed?.transcript ?? [];
+    const last = transcript.at(-1);
+    const owner = resumed ? this.ownerOf(resumed) : "";
+    const before = this.unsettled.all().length;
+    this.unsettled.keep((it) => transcript.every(({ id }) => id !== it.id) && [owner, ""].includes(it.owner));
+    const open = this.unsettled.all();
+    const isMarked = open.length === before && open.length === this.panel.log.querySelectorAll(".trouble button").length;
+    this.cart.show(resumed);
+    if (Chat.digest(last?.text, last?.answer) !== this.latest || !isMarked || open.some((it) => it.isOvertaken)) {
+      this.clear();
+      transcript.forEach(({ text, answer }) => {
+        this.panel.show(this.render.bubble("you", text));
+        this.showAnswer(text, answer);
+      });
+      if (!last || this.storefront.sku) this.offerStarters();
+      open.forEach((message) => {
+        const lost = this.render.note(this.texts.lost.replace("{text}", () => message.text));
+        this.panel.show(message.isOvertaken ? lost : this.render.trouble(message, this.texts.unsettled));
+      });
+      this.unsettled.keep((message) => !message.isOvertaken);
+      if (open.length < before) this.storefront.updateBadge();
+    }
+    if (this.owner && !resumed) this.panel.show(this.render.note(this.texts.restarted));
+    if (this.daemon.noteCart(resumed)) this.panel.show(this.render.note(this.texts.cartGone));
+    // A session that ends while it is read comes back empty. Its owner stays, so that the next answer says so.
+    if (!resumed || owner !== this.owner) this.owner = last ? this.ownerOf(last.answer) : "";
   }
 
   /**
-   * @param {string} text
-   * @param {string} id
+   * @param {Message} message
+   * @returns {boolean} Whether it was taken.
    */
-  async exchange(text, id) {
-    const asked = this.render.bubble("you", text);
+  send({ text, action }) {
+    if (!text || this.isSending) return false;
+    this.isSending = true;
+    const { sku } = this.storefront;
+    const exchange = () => this.exchange(this.unsettled.add({ text, action, owner: this.owner, page: sku ? { product: sku } : undefined }));
+    this.queue(() => exchange().finally(() => (this.isSending = false)));
+    return true;
+  }
+
+  /** @param {SentMessage} message */
+  async exchange(message) {
+    const asked = this.render.bubble("you", message.text);
     const dots = [0, 1, 2].map(() => element("span", {}));
     this.panel.dropPassing();
+    this.panel.log.querySelectorAll(".trouble").forEach((it) => it.firstChild?.textContent === asked.textContent && it.remove());
     this.panel.show(asked, element("p", { class: "bubble assistant thinking", "aria-hidden": "true" }, ...dots));
     this.panel.announce(this.texts.thinking);
     let answer;
     try {
-      answer = await this.daemon.say(id, text);
+      answer = await this.daemon.say(message);
     } catch (error) {
-      return this.showTrouble(error, () => this.send(text, id) && asked.remove());
+      asked.remove();
+      return this.showTrouble(error, message);
     }
-    const owner = this.ownerOf(answer);
+    this.offline.remove();
+    this.unsettled.settle(message.id);
+    const [owner, hasLostCart] = [this.ownerOf(answer), this.daemon.noteCart(answer)];
     if (this.owner && this.owner !== owner) {
       this.clear();
-      this.panel.show(element("p", { class: "note" }, this.texts.restarted), asked);
+      this.panel.show(this.render.note(this.texts.restarted), asked);
     }
+    if (hasLostCart) asked.before(this.render.note(this.texts.cartGone));
     this.owner = owner;
-    const hasCartChanged = this.showCart(answer);
-    this.showAnswer(text, answer);
+    const hasCartChanged = this.cart.show(answer);
+    this.showAnswer(message.text, answer);
     this.panel.announce(answer.text);
     this.tellPage();
-    if (hasCartChanged) this.storefront.updateBadge();
+    if (this.unsettled.all().length > 0) this.refresh();
+    if (hasCartChanged) {
+      this.storefront.updateBadge();
+      this.storefront.publish("cart", answer);
+    }
     if (!this.panel.coversPage) await this.storefront.reloadIfOutdated();
   }
 
@@ -143,39 +228,31 @@ class Chat {
    * @param {Answer} answer
    */
   showAnswer(text, answer) {
-    const choices = answer.choices?.length ? [this.render.choices(answer.choices, (choice) => this.send(choice))] : [];
+    const { products, choices = [], actions = [] } = answer;
+    const inCart = (/** @type {string} */ sku) => this.cart.quantity(sku);
+    const cards = products.map((card, at) => new CardView(card, this.render, inCart).draw(products.length > 1 ? String(at + 1) : ""));
+    const messages = choices.map((choice, at) => ({ text: choice, action: actions[at] }));
+    const offered = [answer.wants_checkout && this.cart.checkout(), messages.length > 0 && this.render.choices(messages)];
     this.panel.dropPassing();
-    this.panel.show(this.render.answer(answer), ...choices);
+    this.panel.show(this.render.answer(answer, cards), ...offered.filter((node) => node !== false && node !== undefined));
+    this.panel.settle();
     this.latest = Chat.digest(text, answer);
   }
 
   /**
    * @param {unknown} error
-   * @param {() => void} retry
+   * @param {SentMessage} message
    */
-  showTrouble(error, retry) {
+  showTrouble(error, message) {
     const status = error instanceof Refusal ? error.status : 0;
     const isFinal = [400, 413, 422].includes(status);
-    const { refused, busy, unreachable } = this.texts;
-    const text = isFinal ? refused : status === 429 ? busy : unreachable;
-    const again = !isFinal && this.render.button(this.texts.retry, retry);
+    const { refused, busy, unsettled } = this.texts;
+    const text = isFinal ? refused : status === 429 ? busy : unsettled;
+    if (isFinal) this.unsettled.keep(({ id }) => id !== message.id);
+    else this.refreshLater();
     this.panel.dropPassing();
-    this.panel.show(element("div", { class: "trouble" }, element("p", {}, text), again));
+    this.panel.show(this.render.trouble(message, text, !isFinal));
     this.panel.announce(text);
-  }
-
-  /**
-   * @param {Standing | undefined} standing
-   * @returns {boolean} Whether the lines are others than before.
-   */
-  showCart(standing) {
-    const before = this.cartLines;
-    this.cartLines = JSON.stringify(standing?.cart.map((line) => [line.sku, line.quantity]) ?? []);
-    this.panel.cart.hidden = !standing?.cart.length;
-    const children = standing ? this.render.cart(standing) : [];
-    const isSame = children.map((child) => child.textContent).join("") === this.panel.cart.textContent;
-    if (!isSame) this.panel.cart.replaceChildren(...children);
-    return before !== this.cartLines;
   }
 
   clear() {

@@ -56,6 +56,8 @@ class Daemon {
     this.storefront = storefront;
     // A session has one language.
     this.stored = new StoredValue("localStorage", `faden:session:${storefront.locale}`);
+    /** It outlasts the session, so that the shopper can be told that her cart went with it. */
+    this.keptCart = new StoredValue("localStorage", `faden:cart:${storefront.locale}`);
   }
 
   /** @returns {Session | undefined} Without consent, a session is forgotten after an idle hour. */
@@ -69,12 +71,21 @@ class Daemon {
 
   /**
    * Sending the same `id` again is harmless.
-   * @param {string} id
-   * @param {string} text
+   * @param {SentMessage} message
    * @returns {Promise<Answer>}
    */
-  say(id, text) {
-    return /** @type {Promise<Answer>} */ (this.inAnySession("messages", { id, text }));
+  say({ id, text, action, page }) {
+    return /** @type {Promise<Answer>} */ (this.inAnySession("messages", { id, text, action, page }));
+  }
+
+  /**
+   * @param {Standing | undefined} standing
+   * @returns {boolean} Whether a cart that faden kept has gone with an earlier session.
+   */
+  noteCart(standing) {
+    const [before, session] = [this.keptCart.get(), this.session()?.session];
+    this.keptCart.set(standing?.cart.length && this.storefront.root === undefined ? (session ?? null) : null);
+    return before !== null && before !== session;
   }
 
   /** @param {string} sku */

@@ -1,17 +1,20 @@
 /* exported Panel */
 
 const MAX_MESSAGE_CHARS = "1000";
+/** The second half of a double tap comes within this time, and nobody has read a new button sooner. */
+const DOUBLE_TAP_MS = 500;
 
 /** What the shopper sees. It lives in a shadow root, which no theme's CSS enters and none of its own leaves. */
 class Panel {
   /**
    * @param {Texts} texts
-   * @param {string} locale
+   * @param {Storefront} storefront
    * @param {{ onSend(text: string): boolean, onToggle(isOpen: boolean): void }} listeners
    */
-  constructor(texts, locale, { onSend, onToggle }) {
+  constructor(texts, { locale, root }, { onSend, onToggle }) {
     this.onToggle = onToggle;
-    this.phone = matchMedia("(max-width: 520px), (max-height: 480px)");
+    this.host = document.createElement("faden-chat");
+    this.settling = 0;
     const launcher = { type: "button", class: "launcher", "aria-haspopup": "dialog" };
     this.launcher = element("button", launcher, icon("chat"), element("span", {}, texts.title));
     // Only `status` is announced, or a restored conversation would be read out on every page.
@@ -24,7 +27,6 @@ class Panel {
       maxlength: MAX_MESSAGE_CHARS,
       autocomplete: "off",
       enterkeyhint: "send",
-      autofocus: "",
     });
     const close = element("button", { type: "button", class: "round", "aria-label": texts.close }, icon("close"));
     const send = element("button", { class: "round send", "aria-label": texts.send }, icon("send"));
@@ -34,6 +36,7 @@ class Panel {
     const named = { "aria-labelledby": "title", "aria-describedby": "automated" };
     this.dialog = element("dialog", named, header, this.log, this.status, this.cart, form);
     this.frame = element("div", { class: "frame", lang: locale }, this.dialog, this.launcher);
+    this.placement = new Placement(this.frame, this.launcher, root !== undefined);
 
     this.launcher.addEventListener("click", () => this.open());
     close.addEventListener("click", () => this.dialog.close());
@@ -47,14 +50,15 @@ class Panel {
       event.preventDefault();
       if (onSend(this.input.value.trim())) this.input.value = "";
     });
-    ["resize", "scroll"].forEach((name) => window.visualViewport?.addEventListener(name, () => this.fitAboveKeyboard()));
+    this.dialog.addEventListener("click", (event) => this.screenTap(event), { capture: true });
+    // A panel that was beside the page must not end up over it.
+    this.placement.wide.addEventListener("change", () => root !== undefined && this.dialog.close());
   }
 
   mount() {
-    const host = document.createElement("faden-chat");
-    const root = host.attachShadow({ mode: "open" });
-    root.append(element("style", {}, STYLE), this.frame);
-    document.body.append(host);
+    this.host.attachShadow({ mode: "open" }).append(element("style", {}, STYLE), this.frame);
+    document.body.append(this.host);
+    this.placement.watch();
   }
 
   get isOpen() {
@@ -62,41 +66,57 @@ class Panel {
   }
 
   get coversPage() {
-    return this.isOpen && this.phone.matches;
+    return this.dialog.matches(":modal");
+  }
+
+  /** Where the keyboard goes. A phone would raise its own for the input. */
+  get anchor() {
+    return matchMedia("(pointer: coarse)").matches ? this.log : this.input;
   }
 
   open() {
     if (this.isOpen) return;
-    // On a phone it covers the page, so the page must be out of a screen reader's reach too.
-    if (this.phone.matches) this.dialog.showModal();
+    // Where it covers the page, the page must be out of a screen reader's reach too.
+    if (this.placement.mode === "modal") this.dialog.showModal();
     else this.dialog.show();
-    this.onToggle(true);
+    this.anchor.focus({ preventScroll: true });
+    this.toggled();
   }
 
   /** After a page load: it takes no focus, and does not cover the page that the shopper has just asked for. */
   reopen() {
-    if (this.phone.matches) return;
-    this.input.autofocus = false;
+    if (this.placement.mode === "modal" || this.placement.phone.matches) return;
     this.dialog.open = true;
-    this.onToggle(true);
-    this.launcher.addEventListener("click", () => this.input.focus());
+    this.toggled();
   }
 
   closed() {
-    this.launcher.focus();
-    this.onToggle(false);
+    this.toggled();
+    this.launcher.focus({ preventScroll: true });
   }
 
-  fitAboveKeyboard() {
-    const viewport = window.visualViewport;
-    const isZoomed = !viewport || viewport.scale > 1.01;
-    this.frame.style.setProperty("--visible-height", isZoomed ? null : `${viewport.height}px`);
-    this.frame.style.setProperty("--visible-top", isZoomed ? null : `${viewport.offsetTop}px`);
+  toggled() {
+    this.host.toggleAttribute("open", this.isOpen);
+    this.placement.makeRoom(this.isOpen);
+    this.settle();
+    this.onToggle(this.isOpen);
   }
 
-  /** @param {number} pixels */
-  liftBy(pixels) {
-    this.frame.style.setProperty("--lift", `${pixels}px`);
+  /** For a moment, taps are taken as meant for what was under the finger before. */
+  settle() {
+    clearTimeout(this.settling);
+    this.frame.toggleAttribute("data-settling", true);
+    this.settling = setTimeout(() => this.frame.toggleAttribute("data-settling", false), DOUBLE_TAP_MS);
+  }
+
+  /** @param {MouseEvent} event A click by key has no `detail`. */
+  screenTap(event) {
+    if (event.target === this.dialog && this.coversPage) return this.dialog.close();
+    const control = event.target instanceof Element && event.target.closest(".choice, .add, .step, .checkout, a.card");
+    if (!control || event.detail === 0) return;
+    if (!this.frame.hasAttribute("data-settling")) return this.settle();
+    event.preventDefault();
+    event.stopPropagation();
   }
 
   /** @param {HTMLElement[]} nodes */
@@ -109,9 +129,9 @@ class Panel {
 
   /** Removes what belongs to the latest answer only. */
   dropPassing() {
-    const passing = [...this.log.querySelectorAll(".choices, .thinking, .trouble")];
-    // The keyboard's place must not vanish with the button. A phone would raise its keyboard for the input.
-    if (passing.some((node) => node.matches(":focus-within"))) (this.phone.matches ? this.log : this.input).focus();
+    const passing = [...this.log.querySelectorAll(".choices, .thinking, .checkout")];
+    // The keyboard's place must not vanish with the button.
+    if (passing.some((node) => node.matches(":focus-within"))) this.anchor.focus();
     passing.forEach((node) => node.remove());
   }
 

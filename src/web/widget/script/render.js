@@ -1,4 +1,4 @@
-/* exported Renderer, icon */
+/* exported Renderer, icon, webAddress */
 
 const ICONS = {
   chat: "M21 11.5a8.4 8.4 0 0 1-12.3 7.4L3 21l2-5.4A8.5 8.5 0 1 1 21 11.5z",
@@ -6,6 +6,9 @@ const ICONS = {
   send: "M12 19V5M5.5 11.5L12 5l6.5 6.5",
   cart: "M5 8h14l-1 12H6zM9 8V7a3 3 0 0 1 6 0v1",
   more: "M6 15l6-6 6 6",
+  plus: "M12 6v12M6 12h12",
+  minus: "M6 12h12",
+  bin: "M5 7h14M10 7V5h4v2M7 7l1 13h8l1-13",
 };
 
 /**
@@ -41,19 +44,21 @@ class Renderer {
   /**
    * @param {Texts} texts
    * @param {Storefront} storefront
+   * @param {(message: Message) => void} send
    */
-  constructor(texts, storefront) {
+  constructor(texts, storefront, send) {
     this.texts = texts;
     this.storefront = storefront;
+    this.send = send;
   }
 
   /**
-   * @param {string | null | undefined} amount
+   * As the daemon writes it in a reply's text. An answer from before it did so has the amount alone.
+   * @param {Priced} priced
    * @param {string | null | undefined} currency
    */
-  money(amount, currency) {
-    if (!amount || !currency) return "";
-    return Number(amount).toLocaleString(this.storefront.locale, { style: "currency", currency });
+  money({ price, price_text }, currency) {
+    return price_text ?? (price && currency ? `${currency} ${price}` : "");
   }
 
   /**
@@ -66,18 +71,37 @@ class Renderer {
     return element("p", { class: `bubble ${speaker}` }, name, text.replace(/\b([A-Z]{3}) (?=\d)/g, "$1\u00a0"));
   }
 
-  /** @param {Answer} answer */
-  answer({ text, products, wants_checkout }) {
-    const cards = products.map((card, at) => this.card(card, products.length > 1 ? String(at + 1) : ""));
+  /**
+   * @param {Answer} answer
+   * @param {HTMLElement[]} cards
+   */
+  answer({ text, products, sources }, cards) {
     const [before, after] = Renderer.aroundList(text, products);
+    const title = (/** @type {string} */ id) => products.find((card) => card.id === id)?.title;
+    const quotes = sources?.map(({ product, text }) => element("p", {}, element("b", {}, title(product)), ` ${text}`));
     return element(
       "div",
       { class: "answer" },
       before && this.bubble("assistant", before),
       cards.length > 0 && element("ol", { class: "cards" }, ...cards),
       after && this.bubble("assistant", after),
-      wants_checkout && this.checkout(),
+      quotes && element("details", { class: "sources" }, element("summary", {}, this.texts.sources), ...quotes),
     );
+  }
+
+  /** @param {string} text */
+  note(text) {
+    return element("p", { class: "note" }, text);
+  }
+
+  /**
+   * A message without an answer, and why.
+   * @param {Message} message
+   * @param {string} cause
+   */
+  trouble(message, cause, canRetry = true) {
+    const again = canRetry && this.button({ class: "choice" }, () => this.send(message), this.texts.retry);
+    return element("div", { class: "trouble" }, this.bubble("you", message.text), element("p", {}, cause), again);
   }
 
   /**
@@ -88,76 +112,26 @@ class Renderer {
   static aroundList(text, cards) {
     const lines = text.split("\n");
     /** @param {number} start */
-    const listsAll = (start) => cards.every((card, at) => lines[start + at]?.startsWith(`${at + 1}. ${card.title}: `));
-    const start = cards.length > 0 ? lines.findIndex((_, at) => listsAll(at)) : -1;
+    const listsAll = (start) => cards.every((card, at) => lines[start + at]?.startsWith(`${at + 1}. ${card.title}`));
+    // A comparison is numbered too, but says more than its cards, which then have no reason.
+    const start = cards[0]?.reason ? lines.findIndex((_, at) => listsAll(at)) : -1;
     return start < 0 ? [text] : [lines.slice(0, start).join("\n"), lines.slice(start + cards.length).join("\n")];
   }
 
-  /**
-   * @param {Card} card
-   * @param {string} number What "the second" refers to.
-   */
-  card(card, number) {
-    const image = webAddress(card.image) ?? this.storefront.address("imagePattern", card.id);
-    const link = this.storefront.nearby(webAddress(card.link)) ?? this.storefront.address("linkPattern", card.id);
-    const details = [...Object.values(card.options ?? {}), ...(card.available ? [] : [this.texts.unavailable])];
-    const price = this.money(card.price, card.currency);
-    const priceNote = price ? card.is_from_price && this.texts.from : this.texts.onRequest;
-    const picture = image && element("img", { src: image, alt: "", loading: "lazy" });
-    if (picture) picture.addEventListener("error", () => picture.remove());
-    const body = [
-      number && element("span", { class: "number", "aria-hidden": "true" }, number),
-      picture,
-      element("span", { class: "name" }, element("span", {}, card.title), element("small", {}, details.join(" · "))),
-      element("span", { class: "price" }, priceNote && element("small", {}, `${priceNote} `), price),
-    ];
-    const face = link ? element("a", { class: "card", href: link }, ...body) : element("div", { class: "card" }, ...body);
-    return element("li", {}, face);
-  }
-
-  /**
-   * @param {string[]} choices
-   * @param {(text: string) => void} onChoice
-   */
-  choices(choices, onChoice) {
-    const buttons = choices.map((choice) => this.button(choice, () => onChoice(choice)));
+  /** @param {Message[]} messages */
+  choices(messages) {
+    const buttons = messages.map((message) => this.button({ class: "choice" }, () => this.send(message), message.text));
     return element("div", { class: "choices", role: "group", "aria-label": this.texts.choices }, ...buttons);
   }
 
   /**
-   * @param {string} label
+   * @param {Record<string, string>} attributes
    * @param {() => void} onClick
+   * @param {(Node | string)[]} children
    */
-  button(label, onClick) {
-    const button = element("button", { type: "button", class: "choice" }, label);
+  button(attributes, onClick, ...children) {
+    const button = element("button", { type: "button", ...attributes }, ...children);
     button.addEventListener("click", onClick);
     return button;
-  }
-
-  checkout() {
-    const href = this.storefront.checkoutUrl;
-    return href && element("a", { class: "checkout", href }, this.texts.checkout);
-  }
-
-  /**
-   * @param {Standing} standing
-   * @returns {HTMLElement[]} The children of a `details`.
-   */
-  cart({ cart, total, currency }) {
-    const units = cart.reduce((sum, line) => sum + line.quantity, 0);
-    const lines = cart.map(({ sku, quantity, title, options, price }) => {
-      const name = [title ?? sku, ...Object.values(options)].join(", ");
-      const each = this.money(price, currency);
-      return element("li", {}, element("span", {}, name), element("span", { class: "price" }, `${quantity} × ${each}`));
-    });
-    const summary = element(
-      "summary",
-      {},
-      icon("cart"),
-      element("span", { class: "name" }, `${this.texts.cart} (${units})`),
-      element("span", { class: "price" }, this.money(total, currency)),
-      icon("more"),
-    );
-    return [summary, element("div", {}, element("ul", {}, ...lines), this.checkout())];
   }
 }

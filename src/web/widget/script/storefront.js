@@ -8,13 +8,17 @@ class Storefront {
   constructor(data) {
     this.data = data;
     this.locale = Storefront.wellFormed(data.locale || document.documentElement.lang);
-    this.sku = data.sku;
     /** The path of this language's domain, such as `/en`. */
     this.root = data.cartUrl?.replace(/\/checkout\/cart\.json.*$/, "");
     this.checkoutUrl = this.root === undefined ? undefined : `${this.root}/checkout/confirm`;
     /** @type {string | undefined} The cart's lines as first read on this page. */
     this.drawnLines = undefined;
     this.lines = "";
+  }
+
+  /** A page that switches variants without loading may change the attribute. */
+  get sku() {
+    return this.data.sku || undefined;
   }
 
   /** Shopware puts an app's script into all storefronts, and faden has the catalogue and carts of one. */
@@ -115,12 +119,14 @@ class Storefront {
     }
   }
 
-  /** @param {(pixels: number) => void} listener Told how much of the bottom right corner the page itself needs. */
-  onCornerChange(listener) {
-    const bar = document.querySelector(".cookie-permission-container");
-    const forScrollUpButton = document.querySelector(".scroll-up-button") ? 60 : 0;
-    const tell = () => listener(Math.max(bar?.getBoundingClientRect().height ?? 0, forScrollUpButton));
-    if (bar) new ResizeObserver(tell).observe(bar);
-    tell();
+  /**
+   * Tells the page of a cart that faden keeps. It may take the cart over by cancelling `faden:checkout`.
+   * @param {"cart" | "checkout"} name
+   * @param {Standing} standing
+   * @returns {boolean} False if it was cancelled.
+   */
+  publish(name, { cart, total, currency }) {
+    const detail = { lines: cart.map(({ sku, quantity }) => ({ sku, quantity })), total, currency };
+    return document.dispatchEvent(new CustomEvent(`faden:${name}`, { detail, cancelable: name === "checkout" }));
   }
 }

@@ -1,9 +1,17 @@
 // The daemon joins the scripts in this folder into one function, and defines these at its start.
 /** The domains of the shop's storefronts that faden does not serve. */
 declare const ELSEWHERE: string[];
+declare const IS_INFORMAL: boolean;
+declare const SETTINGS: {
+  title: Localized<string>;
+  welcome: Localized<string>;
+  starters: Localized<string[]>;
+  product_starters: Localized<string[]>;
+};
 declare const STYLE: string;
 declare const TEXTS: typeof import("../texts.json");
 
+type Localized<T> = T | Record<string, T> | null;
 type Texts = (typeof TEXTS)["en"];
 
 /** The browser's key to its Shopware cart. */
@@ -18,10 +26,48 @@ interface Session {
   token: string;
 }
 
-interface Card {
+interface Action {
+  type: string;
+  [field: string]: unknown;
+}
+
+/** With an action, the text is only its label. */
+interface Message {
+  text: string;
+  action?: Action;
+}
+
+interface SentMessage extends Message {
+  id: string;
+  /** The session and epoch that it was written in. */
+  owner: string;
+  page?: { product: string };
+  /** A later message has been answered, so this one will not arrive any more. */
+  isOvertaken?: boolean;
+}
+
+interface Priced {
+  price?: string | null;
+  price_text?: string;
+}
+
+interface Quantities {
+  min: number;
+  step: number;
+}
+
+interface Variant extends Priced {
+  sku: string;
+  options?: Record<string, string>;
+  available: boolean;
+  quantities?: Quantities;
+}
+
+interface Card extends Priced {
   id: string;
   title: string;
-  price?: string | null;
+  reason?: string;
+  variants?: Variant[];
   currency?: string | null;
   options?: Record<string, string>;
   is_from_price?: boolean;
@@ -30,17 +76,20 @@ interface Card {
   link?: string | null;
 }
 
-interface CartLine {
+interface CartLine extends Priced {
   sku: string;
   quantity: number;
   title: string | null;
   options: Record<string, string>;
-  price: string | null;
+  quantities?: Quantities;
+  shortage?: "delisted" | "sold_out" | { only_left: number };
 }
 
 interface Standing {
   cart: CartLine[];
   total: string | null;
+  total_text?: string;
+  checkout_url?: string;
   currency: string | null;
   /** Rises when a logout has wiped the conversation. */
   epoch: number;
@@ -50,11 +99,13 @@ interface Answer extends Standing {
   text: string;
   products: Card[];
   choices?: string[];
+  actions?: Action[];
+  sources?: { product: string; text: string }[];
   wants_checkout?: boolean;
 }
 
 interface Resumed extends Standing {
-  transcript: { text: string; answer: Answer }[];
+  transcript: { id: string | null; text: string; answer: Answer }[];
 }
 
 interface Window {
@@ -62,6 +113,6 @@ interface Window {
 }
 
 interface DocumentEventMap {
-  "faden:open": CustomEvent<{ text?: string } | null>;
+  "faden:open": CustomEvent<Partial<Message> | null>;
   "faden:update": CustomEvent<{ session: string }>;
 }

@@ -42,7 +42,7 @@ impl Deliberation<'_> {
         self.weigh_aside(first);
     }
 
-    pub(super) fn compare(&mut self, products: &[ProductId], keeps_list: bool) {
+    pub(super) fn compare(&mut self, products: &[ProductId]) {
         let limit = self.inputs.policy.chat.max_products.max(2);
         let offers: Vec<_> = products.iter().filter_map(|product| self.offer(product)).take(limit).collect();
         if offers.len() < 2 {
@@ -50,9 +50,7 @@ impl Deliberation<'_> {
         }
         let items = offers.iter().map(|offer| self.showing(offer, &Default::default())).collect();
         self.agenda.compared = offers.iter().map(|offer| offer.id.clone()).collect();
-        if !keeps_list {
-            self.agenda.screen = self.agenda.compared.clone();
-        }
+
         self.agenda.focus = None;
         self.say(Say::Comparison { items });
         self.weigh_aside(offers[0]);
@@ -87,7 +85,7 @@ impl Deliberation<'_> {
     }
 
     /// One question about another kind of product is an aside. Several add up until the shopper is asked.
-    fn weigh_aside(&mut self, offer: &Offer) {
+    pub(super) fn weigh_aside(&mut self, offer: &Offer) {
         let threshold = self.inputs.policy.chat.asides_before_asking;
         let is_known = self.find_purchase(|plan| plan.covers(offer)).is_some();
         let Some(plan) = self.active_id().and_then(|id| self.purchase_mut(&id)) else { return };

@@ -14,6 +14,9 @@ impl<'a> Deliberation<'a> {
     /// Adds, sets, raises, lowers or removes one line.
     pub(super) fn change_line(&mut self, mut act: Act) {
         let Some(item) = act.item().cloned() else { return };
+        if self.change_delisted(&item, &act) {
+            return;
+        }
         let is_reduction = matches!(
             act,
             Act::Remove { .. } | Act::ChangeQuantity { by: ..0, .. } | Act::SetQuantity { quantity: 0, .. }
@@ -44,7 +47,7 @@ impl<'a> Deliberation<'a> {
             Act::ChangeQuantity { by, .. } => i64::from(from).saturating_add(by).max(0),
             _ => 0,
         };
-        if let Some(change) = self.checked(offer, variant, to) {
+        if let Some(change) = self.checked(offer, variant, to, &act) {
             self.write(vec![change], None, false);
         }
     }
@@ -116,7 +119,7 @@ impl<'a> Deliberation<'a> {
     }
 
     /// The change that sets this line to `to`, unless the shopper is told why not.
-    fn checked(&mut self, offer: &Offer, variant: &OfferedVariant, to: i64) -> Option<LineChange> {
+    fn checked(&mut self, offer: &Offer, variant: &OfferedVariant, to: i64, act: &Act) -> Option<LineChange> {
         let (product, sku) = (offer.id.clone(), variant.sku.clone());
         let from = self.inputs.beliefs.cart().quantity(&sku);
         let (min, step) = (variant.limits.min.max(1), variant.limits.step.max(1));
@@ -128,6 +131,7 @@ impl<'a> Deliberation<'a> {
             (None, _) => self.say(Say::BadQuantity { min, max, step }),
             (Some(to), _) if to == from => self.say(Say::AlreadyInCart { product, sku, quantity: from }),
             (Some(to), Some(units)) if to > from && to > units => self.say(Say::OnlyLeft { product, sku, units }),
+            (Some(to), _) if to > from && self.has_risen(offer, variant, act) => {}
             (Some(to), _) => return Some(LineChange { product, sku, from, to }),
         }
         None
@@ -166,10 +170,10 @@ impl<'a> Deliberation<'a> {
             let say = Say::AskSwap { product: offer.id.clone(), to: Showing::of(target, &options) };
             return self.ask(Question::Confirm { act }, say);
         }
-        let Some(new) = self.settle_variant(target, &options, act) else { return };
+        let Some(new) = self.settle_variant(target, &options, act.clone()) else { return };
         let cart = self.inputs.beliefs.cart();
         let moved = if new.sku == old.sku { 0 } else { cart.quantity(&old.sku) };
-        if let Some(change) = self.checked(target, new, i64::from(cart.quantity(&new.sku)) + i64::from(moved)) {
+        if let Some(change) = self.checked(target, new, i64::from(cart.quantity(&new.sku)) + i64::from(moved), &act) {
             let then = LineChange { product: offer.id.clone(), sku: old.sku.clone(), from: moved, to: 0 };
             self.write(vec![change], Some(then), false);
         }
@@ -192,21 +196,21 @@ impl<'a> Deliberation<'a> {
             return self.say(Say::NothingToUndo);
         }
         for change in changes.iter().filter(|change| change.to > change.from) {
-            let units = self.inputs.offers.variant(&change.sku).and_then(|(_, variant)| variant.units);
-            if let Some(units) = units.filter(|units| *units < change.to) {
+            let Some((offer, variant)) = self.inputs.offers.variant(&change.sku) else {
+                return self.say(Say::NotForSale { product: change.product.clone() });
+            };
+            if let Some(units) = variant.units.filter(|units| *units < change.to) {
                 return self.say(Say::OnlyLeft { product: change.product.clone(), sku: change.sku.clone(), units });
+            }
+            if self.has_risen(offer, variant, &Act::Undo) {
+                return;
             }
         }
         self.write(changes, None, true);
     }
 
     pub(super) fn clear(&mut self) {
-        let changes = self.inputs.beliefs.cart().lines.iter().map(|line| LineChange {
-            product: self.inputs.offers.variant(&line.sku).map(|(offer, _)| offer.id.clone()).unwrap_or_default(),
-            sku: line.sku.clone(),
-            from: line.quantity,
-            to: 0,
-        });
+        let changes = self.inputs.beliefs.cart().lines.iter().map(|line| self.line_change(line, 0));
         match changes.collect::<Vec<_>>() {
             changes if changes.is_empty() => self.say(Say::Cart),
             changes => self.write(changes, None, false),
@@ -217,14 +221,15 @@ impl<'a> Deliberation<'a> {
         if self.agenda.work.is_cart_unread {
             return self.say(Say::CartUnavailable);
         }
-        self.agenda.work.speech.retain(|say| *say != Say::Total);
+        // The cart's lines tell their own shortages.
+        self.agenda.work.speech.retain(|say| !matches!(say, Say::Total | Say::LineShort { is_corrected: false, .. }));
         self.say(Say::Cart);
-        if is_checkout && !self.inputs.beliefs.cart().lines.is_empty() {
-            self.say(Say::Checkout);
+        if is_checkout {
+            self.check_out();
         }
     }
 
-    fn write(&mut self, changes: Vec<LineChange>, then: Option<LineChange>, is_undo: bool) {
+    pub(super) fn write(&mut self, changes: Vec<LineChange>, then: Option<LineChange>, is_undo: bool) {
         self.order(SessionCommand::SetLines { changes }, Awaited::Cart { then, is_undo });
     }
 
@@ -246,6 +251,7 @@ impl<'a> Deliberation<'a> {
         self.agenda.work.speech.retain(|say| *say != Say::Total);
         for change in asked {
             let actual = cart.quantity(&change.sku);
+            self.agenda.work.speech.retain(|say| !matches!(say, Say::LineShort { sku, .. } if *sku == change.sku));
             if actual != change.from && !is_undo {
                 self.agenda.undo.push(LineChange { to: actual, ..change.clone() });
             }
@@ -270,11 +276,7 @@ impl<'a> Deliberation<'a> {
         let id = self.find_purchase(|plan| plan.covers(offer)).unwrap_or_else(|| self.queue(need_like(offer)));
         if let Some(plan) = self.purchase_mut(&id) {
             (plan.progress, plan.drift) = (Progress::InCart, None);
-            plan.chosen = Some(Showing {
-                sku: Some(variant.sku.clone()),
-                price: variant.price,
-                ..Showing::of(offer, &variant.options)
-            });
+            plan.chosen = Some(Showing::of_variant(offer, variant));
             if let (Some(wanted), Some(size)) = (plan.need.options.get_mut(SIZE), variant.options.get(SIZE))
                 && !fits(size, wanted)
             {

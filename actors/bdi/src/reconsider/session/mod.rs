@@ -3,9 +3,12 @@
 //! A message's acts are worked off in order. An act that needs the Retriever or the Cart Manager ends the step
 //! with a command, and the outcome takes the work up again. When no act is left, δ picks the follow-up.
 
+mod advise;
 mod answer;
 mod cart;
+mod lines;
 mod purchase;
+mod quoted;
 mod seek;
 mod turn;
 mod variant;
@@ -15,11 +18,15 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::lines::KnownLine;
 pub use self::purchase::{Grounds, Purchase};
+use self::quoted::QuotedPrices;
 use self::turn::Deliberation;
 use crate::act::{Act, Item, Manner};
+use crate::advice::Split;
 use crate::belief::session::SessionBeliefs;
 use crate::command::{LineChange, Say, SessionCommand};
+use crate::delivery::Shipment;
 use crate::desire::Ranking;
 use crate::id::{IntentionId, ProductId, SessionId, Sku};
 use crate::intention::{Intention, StatusChange};
@@ -55,13 +62,24 @@ pub struct Agenda {
     /// The one that was active last comes last.
     intentions: Vec<Intention<Purchase>>,
     proposed: u64,
-    /// The list that "the second" refers to.
+    /// The cards of the latest numbered reply, which "the second" refers to.
     screen: Vec<ProductId>,
     /// The products of the latest reply that spoke of several: "the cheaper one" is among them.
     compared: Vec<ProductId>,
     /// What "it" refers to.
     focus: Option<Item>,
     question: Option<Question>,
+    /// The latest reply's question about the search.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    split: Option<Split>,
+    /// The product on whose page the latest message was written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<ProductId>,
+    #[serde(skip_serializing_if = "QuotedPrices::is_empty")]
+    quoted: QuotedPrices,
+    /// The cart as of the latest reply.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lines: Vec<KnownLine>,
     /// Constraints that were stated before any kind of product.
     early: Option<Need>,
     /// The cart changes of the latest turn that made any.
@@ -141,6 +159,10 @@ enum Awaited {
         is_undo: bool,
     },
     AddOn,
+    Delivery {
+        shipment: Shipment,
+        entry: Option<String>,
+    },
 }
 
 /// A search that is under way. Intentions change only once it is known what the shop has.
@@ -198,6 +220,7 @@ impl Agenda {
             .chain(self.focus.iter().flat_map(|item| &item.candidates))
             .chain(acts.flat_map(Act::products).chain(add_ons))
             .chain(self.undo.iter().map(|change| &change.product))
+            .chain(self.lines.iter().map(|line| &line.product))
             .chain(self.work.speech.iter().flat_map(Say::products))
             .cloned()
             .collect();
@@ -220,6 +243,18 @@ impl Agenda {
 
     pub fn question(&self) -> Option<&Question> {
         self.question.as_ref()
+    }
+
+    pub fn split(&self) -> Option<&Split> {
+        self.split.as_ref()
+    }
+
+    pub fn page(&self) -> Option<&ProductId> {
+        self.page.as_ref()
+    }
+
+    pub fn known_lines(&self) -> &[KnownLine] {
+        &self.lines
     }
 
     /// The cart line that was last added or changed.

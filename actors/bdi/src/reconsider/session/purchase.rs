@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::turn::Deliberation;
+use crate::advice::Facet;
 use crate::command::Showing;
 use crate::desire::Progress;
 use crate::id::{Category, IntentionId, ProductId};
@@ -23,6 +24,9 @@ pub struct Purchase {
     pub shown: Vec<Showing>,
     /// What went into the cart for it.
     pub chosen: Option<Showing>,
+    /// The questions by which it has narrowed the search.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub asked: Vec<Facet>,
     /// Shown since the need last changed, so that "more" brings others.
     pub(super) seen: Vec<ProductId>,
     pub(super) disliked: Vec<ProductId>,
@@ -96,6 +100,7 @@ impl Deliberation<'_> {
                 progress: Progress::Searching,
                 shown: Vec::new(),
                 chosen: None,
+                asked: Vec::new(),
                 seen: Vec::new(),
                 disliked: Vec::new(),
                 drift: None,
@@ -108,6 +113,14 @@ impl Deliberation<'_> {
         let id = intention.id.clone();
         self.agenda.intentions.push(intention);
         id
+    }
+
+    /// A purchase that began with a question is called after the answer.
+    pub(super) fn rename(&mut self, id: &IntentionId) {
+        let found = self.agenda.intentions.iter_mut().find(|known| known.id == *id && !known.plan.asked.is_empty());
+        if let Some(intention) = found.filter(|intention| intention.committed_on.need.is_any_kind) {
+            intention.subject = intention.plan.need.label();
+        }
     }
 
     fn make_room(&mut self) {
@@ -208,6 +221,7 @@ impl Deliberation<'_> {
         };
         self.end_all(is_ordered, Status::Achieved, Reason::Ordered);
         self.agenda.undo.clear();
+        self.agenda.lines.clear();
         self.agenda.question = None;
         self.resume_if_idle();
     }

@@ -100,7 +100,8 @@ impl Deliberation<'_> {
         skip.extend(plan.into_iter().flat_map(|plan| plan.disliked.iter().cloned()));
         let is_new = plan.is_none_or(|plan| plan.progress == Progress::Searching);
         let earlier_sizes = self.inputs.beliefs.sizes().filter(|_| is_new).cloned().collect();
-        let query = Box::new(Query { need: search.need.clone(), earlier_sizes, skip });
+        let asked = plan.map(|plan| plan.asked.clone()).unwrap_or_default();
+        let query = Box::new(Query { need: search.need.clone(), earlier_sizes, skip, asked });
         self.order(SessionCommand::Search { query }, Awaited::Findings(Box::new(search)));
     }
 
@@ -119,19 +120,20 @@ impl Deliberation<'_> {
             return self.found_nothing(search, findings);
         }
         self.account_for(&mut search.need, findings);
-        let items = self.arrange(&findings.products, &search.need);
+        let items = self.arrange(findings, &search.need);
         if search.need.kinds.is_empty() && !search.need.is_any_kind {
             let offers = findings.products.iter().filter_map(|product| self.offer(product));
             search.need.kinds = offers.map(|offer| offer.category.clone()).collect();
         }
         let id = self.commit(&search, manner);
-        let kind = match search.purpose {
-            Purpose::Alternatives => ListKind::Alternatives,
-            _ if is_exact => ListKind::Matches,
-            _ => ListKind::Nearest,
-        };
-        self.present(&id, items, kind, findings.has_more);
-        self.offer_usual_size(&search.need);
+        let split = findings.split.clone().filter(|_| matches!(search.purpose, Purpose::Wish(_)));
+        if split.is_none() || !self.asks_first(&id, &search, manner) {
+            self.present(&id, items, list_kind(&search, findings), findings.has_more);
+            self.offer_usual_size(&search.need);
+        }
+        if let Some(split) = split.filter(|_| self.agenda.question.is_none()) {
+            self.ask_split(&id, split);
+        }
     }
 
     fn found_nothing(&mut self, search: Search, findings: &Findings) {
@@ -168,6 +170,7 @@ impl Deliberation<'_> {
                         need.words.retain(|known| known != word);
                     }
                 }
+                Unmet::Record(_) => need.order = None,
                 Unmet::Option(axis) if axis != SIZE => need.waive(&Waiver::Option(axis.clone())),
                 _ => {}
             }
@@ -175,17 +178,14 @@ impl Deliberation<'_> {
     }
 
     /// The list to show. What a `steer` intention protects comes last, unless the shopper asked for an order.
-    fn arrange(&self, products: &[ProductId], need: &Need) -> Vec<Showing> {
-        let offers = products.iter().filter_map(|product| self.offer(product));
+    fn arrange(&self, findings: &Findings, need: &Need) -> Vec<Showing> {
+        let offers = findings.products.iter().filter_map(|product| self.offer(product));
         let mut offers: Vec<_> = offers.take(self.inputs.policy.chat.max_products).collect();
         if need.order.is_none() {
-            offers.sort_by_cached_key(|offer| {
-                let options = offer.applicable(&need.options);
-                let mut buyable = offer.buyable(&options).peekable();
-                buyable.peek().is_some() && buyable.all(|variant| variant.is_steered)
-            });
+            offers.sort_by_cached_key(|offer| offer.is_steered(&offer.applicable(&need.options)));
         }
-        offers.into_iter().map(|offer| Showing::for_need(offer, need)).collect()
+        let rationale = |offer: &Offer| findings.rationales.get(&offer.id).cloned();
+        offers.into_iter().map(|it| Showing { rationale: rationale(it), ..Showing::for_need(it, need) }).collect()
     }
 
     /// Makes the purchase for this search the active one, and settles what becomes of the one before.
@@ -211,6 +211,7 @@ impl Deliberation<'_> {
                 plan.seen.clear();
             }
         }
+        self.rename(&id);
         id
     }
 
@@ -233,7 +234,7 @@ impl Deliberation<'_> {
         self.agenda.screen = products;
         self.agenda.work.is_on_topic = true;
         // Positions must mean one thing, so a reply holds one list.
-        self.agenda.work.speech.retain(|say| !matches!(say, Say::List { .. }));
+        self.agenda.work.speech.retain(|say| !matches!(say, Say::List { .. } | Say::AskSplit { .. }));
         self.say(Say::List { items, kind, has_more });
     }
 
@@ -258,8 +259,13 @@ impl Deliberation<'_> {
         let Some((id, plan)) = purchase.and_then(|id| Some((id.clone(), self.purchase(&id)?))) else {
             return self.seek(stated.clone(), Manner::Also);
         };
-        let offers = plan.shown.iter().filter_map(|showing| self.offer(&showing.product));
-        let items: Vec<_> = offers.map(|offer| Showing::for_need(offer, &plan.need)).collect();
+        let afresh = |shown: &Showing| {
+            Some(Showing {
+                rationale: shown.rationale.clone(),
+                ..Showing::for_need(self.offer(&shown.product)?, &plan.need)
+            })
+        };
+        let items: Vec<_> = plan.shown.iter().filter_map(afresh).collect();
         if items.is_empty() || items.iter().any(|item| !item.is_buyable) {
             let need = plan.need.clone();
             return self.search(Search { purchase: Some(id), need, purpose: Purpose::Wish(Manner::Also) }, Vec::new());
@@ -309,6 +315,17 @@ impl Deliberation<'_> {
         if self.agenda.work.acts.is_empty() {
             self.say(Say::Noted);
         }
+    }
+}
+
+fn list_kind(Search { need, purpose, .. }: &Search, findings: &Findings) -> ListKind {
+    let is_exact = findings.unmet.iter().all(|unmet| matches!(unmet, Unmet::Record(_)));
+    match need.order.as_ref().and_then(|order| order.record) {
+        _ if *purpose == Purpose::Alternatives => ListKind::Alternatives,
+        _ if !is_exact => ListKind::Nearest,
+        Some(record) => ListKind::Record(record),
+        None if need.words.is_empty() && !need.purpose.is_empty() => ListKind::Suited,
+        None => ListKind::Matches,
     }
 }
 

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use super::{Agenda, Awaited, Decision, Inputs, Question, Work};
 use crate::act::{Act, Item};
-use crate::command::{Say, SessionCommand, Showing};
+use crate::command::{Say, SessionCommand, Showing, cards};
 use crate::desire::{Desire, Ranking, Situation, rank};
 use crate::id::ProductId;
 use crate::intention::{Reason, Status, StatusChange};
@@ -64,6 +64,7 @@ impl<'a> Deliberation<'a> {
                 };
                 self.written(asked, cart.as_ref(), then, is_undo);
             }
+            SessionEvent::DeliveryQuoted { deliveries } => self.tell_delivery(deliveries),
             _ => return false,
         }
         true
@@ -71,9 +72,11 @@ impl<'a> Deliberation<'a> {
 
     fn begin(&mut self, acts: &[Act], is_cart_unread: bool) {
         let mut work = Work { asked: self.agenda.question.take(), is_cart_unread, ..Work::default() };
+        self.agenda.page = None;
         for act in acts.iter().take(MAX_ACTS) {
             match act {
                 Act::Recall { size } => work.usual_sizes.push(size.clone()),
+                Act::OnPage { product } => self.agenda.page = Some(product.clone()),
                 Act::SwitchLanguage { .. } => {}
                 act => work.acts.push_back(act.clone()),
             }
@@ -105,18 +108,26 @@ impl<'a> Deliberation<'a> {
             Act::Swap { item, to } => self.swap(item, to),
             Act::Undo => self.undo(),
             Act::ClearCart => self.clear(),
+            Act::FitCart => self.fit_cart(),
             Act::ShowCart => self.show_cart(false),
             Act::Checkout => self.show_cart(true),
             Act::Point { item } => self.point(item),
             Act::Ask { item, topic } => self.answer(item, topic),
-            Act::Compare { products, keeps_list } => self.compare(&products, keeps_list),
+            Act::Compare { products } => self.compare(&products),
+            Act::Recommend { products, picks } => self.recommend(&products, &picks),
+            Act::Delivery { item, entry } => self.ask_delivery(&item, entry),
+            Act::Outdated => self.aside(Say::Outdated),
             Act::Yes => self.agree(),
             Act::No => self.decline(),
             Act::Wait => self.say(Say::Noted),
             Act::Bye => self.say(Say::Farewell),
             Act::Remark => self.remark(),
             Act::Confirm { change } => {
-                let say = if *change == Act::Undo { Say::AskUndo } else { Say::AskClear };
+                let say = match *change {
+                    Act::Undo => Say::AskUndo,
+                    Act::FitCart => Say::AskFitCart,
+                    _ => Say::AskClear,
+                };
                 self.ask(Question::Confirm { act: *change }, say);
             }
             Act::Bargain { reduced } => self.bargain(&reduced),
@@ -128,7 +139,9 @@ impl<'a> Deliberation<'a> {
             Act::Service { entry } => self.aside(Say::Service { entry }),
             Act::Human => self.say(Say::HandOver),
             Act::Pry => self.aside(Say::Confidential),
-            Act::Unclear | Act::Recall { .. } | Act::SwitchLanguage { .. } => self.aside(Say::Unclear),
+            Act::Unclear | Act::Recall { .. } | Act::OnPage { .. } | Act::SwitchLanguage { .. } => {
+                self.aside(Say::Unclear)
+            }
         }
     }
 
@@ -153,9 +166,18 @@ impl<'a> Deliberation<'a> {
             return;
         }
         self.tell_discounts();
-        let mut speech = take(&mut self.agenda.work).speech;
+        self.settle_split();
+        let Work { mut speech, is_cart_unread, .. } = take(&mut self.agenda.work);
         if speech.is_empty() {
             speech.push(Say::Unclear);
+        }
+        let cards = cards(&speech, self.inputs.policy.chat.max_products);
+        if cards.len() > 1 {
+            self.agenda.screen = cards.iter().map(|card| card.product.clone()).collect();
+        }
+        self.note_quotes(&speech);
+        if !is_cart_unread {
+            self.note_lines(&speech);
         }
         self.command = Some(SessionCommand::Reply { speech });
     }
@@ -163,7 +185,9 @@ impl<'a> Deliberation<'a> {
     /// Whether this desire had something to add to the reply.
     fn follow_up(&mut self, desire: Desire, desires: &Ranking) -> bool {
         match desire {
-            Desire::ReduceBounce if self.has_said(|say| matches!(say, Say::List { .. })) => false,
+            Desire::ReduceBounce if self.has_said(|say| matches!(say, Say::List { .. } | Say::AskSplit { .. })) => {
+                false
+            }
             Desire::ReduceBounce if self.agenda.active().is_some() && !desires.prefers(desire, Desire::Convert) => {
                 false
             }
@@ -218,7 +242,11 @@ impl<'a> Deliberation<'a> {
             Say::LineSet { change } => change.from == 0,
             say => matches!(
                 say,
-                Say::List { .. } | Say::Comparison { .. } | Say::Answer { .. } | Say::ReducedElsewhere { .. }
+                Say::List { .. }
+                    | Say::Comparison { .. }
+                    | Say::Answer { .. }
+                    | Say::Pick { .. }
+                    | Say::ReducedElsewhere { .. }
             ),
         });
         let discounted = |product: &&ProductId| self.offer(product).is_some_and(|offer| offer.discount.is_some());

@@ -6,20 +6,20 @@ use crate::desire::Progress;
 use crate::offer::OfferSnapshot;
 
 impl Deliberation<'_> {
-    /// Tells the shopper, once, of each quoted price that has moved and each variant that has sold out.
+    /// Tells the shopper, once, what has happened to the cart and to the active purchase's list.
     pub(super) fn watch(&mut self) {
         if !self.agenda.work.is_cart_unread {
             self.reopen_emptied();
+            self.watch_lines();
         }
-        let mut event = Vec::new();
-        for intention in self.agenda.intentions.iter_mut().filter(|intention| intention.is_open()) {
-            let is_listed = intention.is_active();
-            let plan = &mut intention.plan;
-            for showing in plan.chosen.iter_mut().chain(plan.shown.iter_mut().filter(|_| is_listed)) {
-                event.extend(refresh(showing, self.inputs.offers));
+        let active = self.agenda.intentions.iter_mut().filter(|intention| intention.is_active());
+        let shown = active.flat_map(|intention| &mut intention.plan.shown);
+        let news = shown.filter_map(|showing| Some((refresh(showing, self.inputs.offers)?, showing.sku.clone())));
+        for (say, sku) in news.collect::<Vec<_>>() {
+            if !self.has_said(|said| matches!(said, Say::LineShort { sku: line, .. } if Some(line) == sku.as_ref())) {
+                self.say(say);
             }
         }
-        event.into_iter().for_each(|say| self.say(say));
     }
 
     /// A purchase whose choice has left the cart is to be decided again.

@@ -14,6 +14,7 @@ use super::refer::{Referent, Scope};
 use crate::language::cue::Cue;
 use crate::language::token::words;
 use crate::search::document::figure_of;
+use crate::search::purpose::evidence;
 
 const MAX_COMPARED: usize = 4;
 const MAX_FACT_WORDS: usize = 12;
@@ -43,8 +44,7 @@ impl Reader<'_> {
             products.splice(..0, other.cloned().into_iter().collect::<Vec<_>>());
         }
         products.truncate(MAX_COMPARED);
-        let keeps_list = products.iter().all(|product| self.screen.contains(product));
-        if products.len() < 2 { Vec::new() } else { vec![Act::Compare { products, keeps_list }] }
+        if products.len() < 2 { Vec::new() } else { vec![Act::Compare { products }] }
     }
 
     pub(super) fn ask(&mut self, clause: &Clause) -> Vec<Act> {
@@ -179,6 +179,7 @@ impl Reader<'_> {
                 .flat_map(|text| words(text))
                 .filter(|word| spellings.contains(word) || told.contains(word))
                 .collect();
+            let present = if present.is_empty() { evidence(product, &asked, &self.matcher) } else { present };
             append_new(&mut found, &present, MAX_FACT_WORDS);
             let has_figure = |unit: &&String| {
                 measure("1", unit)

@@ -259,9 +259,7 @@ impl Reader<'_> {
             {
                 Some(Act::Yes)
             }
-            () if is_undecided && self.screen.len() > 1 => {
-                Some(Act::Compare { products: self.screen.clone(), keeps_list: true })
-            }
+            () if is_undecided && self.screen.len() > 1 => Some(Act::Compare { products: self.screen.clone() }),
             () if is_plain && clause.any(&[Cue::Seek, Cue::Want]) && !clause.has_pronoun && clause.is_firm() => {
                 Some(help(self.scene))
             }

@@ -133,9 +133,7 @@ impl Reader<'_> {
         Some(match () {
             () if is_likely(&[Others]) && is_shopping => Act::More,
             () if is_likely(&[Cheaper]) && is_shopping => Act::Cheaper { than: None },
-            () if is_likely(&[Recommend]) && self.screen.len() > 1 => {
-                Act::Compare { products: self.screen.clone(), keeps_list: true }
-            }
+            () if is_likely(&[Recommend]) && self.screen.len() > 1 => Act::Compare { products: self.screen.clone() },
             () if is_likely(&[Question, Recommend]) && self.focus.is_some() => {
                 Act::Ask { item: Item::of(self.focus.clone()?), topic: Topic::Unstated }
             }
@@ -146,7 +144,7 @@ impl Reader<'_> {
             () if is_likely(&[Greeting]) => Act::Greet,
             () if is_likely(&[No]) => Act::No,
             () if kinds.share(&SERVICE) >= POSSIBLE || kinds.share(&[Other]) >= LIKELY => Act::Unclear,
-            () if is_likely(&[Help, Advice, Need, Bestsellers]) && !is_shopping => help(self.scene),
+            () if is_likely(&[Help, Advice, Need]) && !is_shopping => help(self.scene),
             () if is_likely(&[SmallTalk, Musing, Indifferent, Refine, Need, Advice, Yes, No, Thanks, Greeting]) => {
                 Act::Remark
             }

@@ -2,6 +2,7 @@
 //! catalogue's vocabulary, cut into clauses, and each clause is read against what is on the screen, in the cart and
 //! under question.
 
+mod advice;
 mod ask;
 mod bind;
 mod budget;
@@ -10,6 +11,7 @@ mod clause;
 mod combine;
 mod correction;
 mod decide;
+mod delisted;
 mod evidence;
 mod kind;
 mod mention;
@@ -92,13 +94,17 @@ pub(super) fn read(
         clause.kinds =
             if is_only_clause { kinds.clone() } else { classified.kinds(&clause.span, clause.asks_for_goods()) };
     }
+    let said = clauses.clone();
+    let says_this = advice::holds(&said, &matcher.language.demonstratives);
+    let page = context.page.filter(|page| page.is_meant(says_this, context));
+    let focus = page.map(|page| page.product.id()).or(context.agenda.focus().and_then(|item| item.only())).cloned();
     let mut reader = Reader {
         scene,
         context,
         matcher,
         kinds,
         screen: context.agenda.screen().to_vec(),
-        focus: context.agenda.focus().and_then(|item| item.only()).cloned(),
+        focus: focus.clone(),
         turned_down: None,
         kept: Vec::new(),
         stated: None,
@@ -129,6 +135,11 @@ pub(super) fn read(
         acts = vec![correction];
     }
     reader.complete(&mut acts);
+    (reader.screen, reader.focus) = (context.agenda.screen().to_vec(), focus);
+    let mut acts = reader.advise(acts, &said);
+    if let Some(page) = page.filter(|_| says_this || said.iter().all(|clause| reader.spoken_of(clause).is_none())) {
+        acts = acts.into_iter().map(|act| page.complete(act, says_this, context)).collect();
+    }
     (acts, reader.is_sure)
 }
 
@@ -215,6 +226,9 @@ impl<'a> Reader<'a> {
     fn read(&mut self, clause: &mut Clause) -> Vec<Act> {
         if self.kinds.share(&SERVICE) >= LIKELY && !self.shops(clause) {
             return self.service(clause);
+        }
+        if let Some(act) = self.remove_delisted(clause) {
+            return vec![act];
         }
         self.read_numbers(clause);
         self.extend_exclusions(clause);

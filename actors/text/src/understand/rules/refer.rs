@@ -171,6 +171,7 @@ impl<'a> Reader<'a> {
         let mut circles =
             vec![self.asked_products(), offered, focus, self.products(agenda.compared()), self.products(&self.screen)];
         if is_named {
+            circles.push(self.context.page.map(|page| page.product).into_iter().collect());
             circles.extend(self.earlier_lists());
             circles.push(cart);
         }

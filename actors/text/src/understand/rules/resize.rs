@@ -2,7 +2,7 @@
 
 use faden_bdi::act::{Act, Item, Manner};
 use faden_bdi::belief::product::Product;
-use faden_bdi::need::{Need, Options, SIZE, compact, fits, measure, split_unit};
+use faden_bdi::need::{Need, Options, SIZE, fits};
 use faden_bdi::reconsider::session::Question;
 use itertools::Itertools;
 
@@ -11,8 +11,7 @@ use super::clause::Clause;
 use super::mention::{Mention, Pointer};
 use super::refer::Scope;
 use crate::language::cue::Cue;
-
-const LETTER_SIZES: [&str; 8] = ["xxs", "xs", "s", "m", "l", "xl", "xxl", "xxxl"];
+use crate::sizes;
 
 impl Reader<'_> {
     pub(super) fn resize(&mut self, clause: &Clause) -> Vec<Act> {
@@ -75,17 +74,10 @@ impl<'a> Reader<'a> {
 
 /// From small to large, or none where they have no order.
 fn sizes<'a>(products: &[&'a Product]) -> Vec<&'a str> {
-    let rank = |size: &str| {
-        let size = compact(size);
-        let first = size.split(['/', '-']).next()?;
-        let letter = LETTER_SIZES.iter().position(|letters| *letters == first).map(Into::into);
-        let (figure, unit) = split_unit(first);
-        letter.or_else(|| Some(measure(figure.split('x').next()?, unit)?.0))
-    };
     let variants = products.iter().flat_map(|product| product.variants());
-    let sizes = variants.filter_map(|variant| variant.options().get(SIZE)).unique();
-    let ranked: Option<Vec<_>> = sizes.map(|size| Some((rank(size)?, size.as_str()))).collect();
-    ranked.into_iter().flatten().sorted().map(|(_, size)| size).collect()
+    let mut sizes = variants.filter_map(|it| it.options().get(SIZE)).map(String::as_str).unique().collect_vec();
+    sizes::sort(&mut sizes);
+    if sizes.iter().all(|size| sizes::is_ordered(size)) { sizes } else { Vec::new() }
 }
 
 fn next_size<'a>(products: &[&'a Product], size: &str, is_up: bool) -> Option<&'a str> {

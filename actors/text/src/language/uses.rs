@@ -1,0 +1,64 @@
+//! What goods are for and what goes with them, from a language's `uses.txt`.
+
+use std::collections::HashMap;
+
+use super::Language;
+use super::lexicon::Phrases;
+
+/// The phrases on one side of a line, each as its folded words.
+pub type Names = Vec<Vec<String>>;
+
+#[derive(Default)]
+pub struct Uses {
+    /// From a word of the shopper's to the kinds of goods that serve it.
+    pub goods: Table,
+    /// From a word of the shopper's to the words by which a description meets it.
+    pub qualities: Table,
+    /// From a kind of goods to those that go with it.
+    pub companions: Table,
+}
+
+#[derive(Default)]
+pub struct Table {
+    entries: Vec<Names>,
+    by_key: HashMap<String, Vec<usize>>,
+}
+
+impl Table {
+    fn enter(&mut self, keys: &str, names: &str, language: &Language) {
+        for phrase in Phrases::from(keys).iter() {
+            let known = self.by_key.entry(language.key(&phrase)).or_default();
+            known.extend((known.last() != Some(&self.entries.len())).then_some(self.entries.len()));
+        }
+        self.entries.push(Phrases::from(names).iter().collect());
+    }
+
+    /// `key` is a phrase's stems.
+    pub fn get(&self, key: &str) -> impl ExactSizeIterator<Item = &Names> {
+        self.by_key.get(key).map_or(&[][..], Vec::as_slice).iter().map(|at| &self.entries[*at])
+    }
+}
+
+impl Uses {
+    pub(super) fn parse(text: &str, language: &Language) -> Result<Self, String> {
+        let (mut uses, mut section) = (Self::default(), "");
+        for (line, number) in text.lines().map(str::trim).zip(1..) {
+            match (line.strip_prefix("## "), line.split_once(':'), section) {
+                (Some(heading), ..) => section = heading,
+                _ if line.is_empty() || line.starts_with('#') => {}
+                (_, Some((names, keys)), "goods") => uses.goods.enter(keys, names, language),
+                (_, Some((names, keys)), "qualities") => {
+                    uses.qualities.enter(&format!("{names},{keys}"), names, language);
+                }
+                (_, Some((keys, names)), "companions") => uses.companions.enter(keys, names, language),
+                (_, None, _) => return Err(format!("line {number} has no colon")),
+                _ => return Err(format!("line {number} is not under `## goods`, `## qualities` or `## companions`")),
+            }
+        }
+        Ok(uses)
+    }
+
+    pub fn knows(&self, key: &str) -> bool {
+        self.goods.by_key.contains_key(key) || self.qualities.by_key.contains_key(key)
+    }
+}
