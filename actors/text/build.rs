@@ -21,12 +21,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     for code in codes {
         let (source, target) = (source.join(&code), target.join(&code));
         let examples = example::read_folder(&source.join("examples"))?;
-        let Classifier { kinds, goods, goods_named, everyday_words } = Classifier::train(&examples);
+        let Classifier { kinds, goods, goods_named, everyday_words, chat_words } = Classifier::train(&examples);
         fs::create_dir_all(&target)?;
         fs::write(target.join("kinds.model"), kinds.0)?;
         fs::write(target.join("goods.model"), goods.0)?;
         fs::write(target.join("goods.txt"), &*goods_named)?;
         fs::write(target.join("everyday.txt"), &*everyday_words)?;
+        fs::write(target.join("chat.txt"), &*chat_words)?;
         for file in source.read_dir()? {
             let file = file?;
             if file.file_type()?.is_file() {

@@ -1,10 +1,12 @@
 //! Understanding, search and the session level, with no model.
 
 mod acts;
+mod advice;
 mod guard;
 mod languages;
 mod marketplace;
 mod properties;
+mod screen;
 mod search;
 mod service;
 mod shop;

@@ -19,10 +19,11 @@ use faden_bdi::policy::Policy;
 use faden_bdi::reconsider::strategy::Strategy;
 use faden_bdi::step::session::{SessionState, Step};
 use faden_bdi::time::Time;
+use faden_text::action::Action;
 use faden_text::language::{Faq, Languages};
 use faden_text::ranking::rank;
 use faden_text::search::{Index, Scene, find, find_add_on};
-use faden_text::understand::{Context, understand};
+use faden_text::understand::{Context, Page, understand, understand_tap};
 use faden_text::wording::{Reply, Setting, word};
 use rust_decimal::Decimal;
 
@@ -53,6 +54,7 @@ pub struct Chat {
     pub state: SessionState,
     pub customer: Option<CustomerBeliefs>,
     pub status_changes: Vec<StatusChange>,
+    pub page: Option<&'static str>,
     locale: String,
 }
 
@@ -97,6 +99,10 @@ impl Shop {
         self.observe(ShopEvent::Price { subject: subject.into(), price });
     }
 
+    pub fn sell(&mut self, sku: &str, quantity: u32) {
+        self.observe(ShopEvent::Sold { subject: sku.into(), quantity });
+    }
+
     fn observe(&mut self, event: ShopEvent) {
         self.beliefs.revise(&Percept::new("test", self.now, event), self.now, &self.policy.beliefs);
     }
@@ -108,7 +114,7 @@ impl Shop {
 
     pub fn chat(&self, locale: &str) -> Chat {
         let (state, customer, status_changes) = Default::default();
-        Chat { shop: self.clone(), state, customer, status_changes, locale: locale.to_owned() }
+        Chat { shop: self.clone(), state, customer, status_changes, page: None, locale: locale.to_owned() }
     }
 
     fn scene(&self, locale: &str) -> Scene<'_> {
@@ -120,16 +126,21 @@ impl Shop {
 impl Chat {
     /// What a message means where the conversation stands, which it leaves as it is.
     pub fn read(&self, text: &str) -> Vec<Act> {
-        let (beliefs, agenda) = (&self.state.beliefs, &self.state.agenda);
-        let context = Context {
+        understand(text, &self.shop.scene(&self.state.beliefs.locale(&self.locale)), &self.context()).acts
+    }
+
+    fn context(&self) -> Context<'_> {
+        let (beliefs, agenda, faq) = (&self.state.beliefs, &self.state.agenda, &self.shop.faq);
+        let page = self.page.and_then(|subject| Page::of(subject, &self.shop.beliefs));
+        Context {
             beliefs,
             agenda,
             customer: self.customer.as_ref(),
-            faq: &self.shop.faq,
-            page: None,
+            faq,
+            page,
             knows_delivery: false,
-        };
-        understand(text, &self.shop.scene(&beliefs.locale(&self.locale)), &context).acts
+            knows_meaning: false,
+        }
     }
 
     pub fn after(mut self, messages: &[&str]) -> Self {
@@ -138,7 +149,20 @@ impl Chat {
     }
 
     pub fn say(&mut self, text: &str) -> Reply {
-        let acts = self.read(text);
+        self.answer(text, self.read(text))
+    }
+
+    pub fn act(&mut self, action: &Action) -> Reply {
+        self.answer("", understand_tap(action, &self.shop.scene(&self.locale), &self.context()))
+    }
+
+    /// Taps the reply's choice with this label.
+    pub fn tap(&mut self, reply: &Reply, label: &str) -> Reply {
+        let place = reply.choices.iter().position(|choice| choice == label);
+        self.act(&reply.actions[place.unwrap_or_else(|| panic!("no {label:?} in {reply:?}"))])
+    }
+
+    fn answer(&mut self, text: &str, acts: Vec<Act>) -> Reply {
         let mut event =
             SessionEvent::Message { text: text.to_owned(), acts, cart: Some(self.state.beliefs.cart().clone()) };
         for _ in 0..MAX_COMMANDS {

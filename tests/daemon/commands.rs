@@ -12,7 +12,7 @@ fn text(output: &Output) -> String {
 }
 
 #[tokio::test]
-async fn the_demo_needs_nothing_tells_the_four_examples_and_then_serves_a_chat() {
+async fn the_demo_needs_nothing_tells_the_examples_and_then_serves_a_chat() {
     let (mut demo, nowhere) = (Command::new(env!("CARGO_BIN_EXE_faden")), tempfile::tempdir().unwrap());
     let demo =
         Daemon::launch_as(demo.args(["demo", "--listen", "127.0.0.1:0"]).env_clear().current_dir(&nowhere)).await;
@@ -20,15 +20,19 @@ async fn the_demo_needs_nothing_tells_the_four_examples_and_then_serves_a_chat()
     let told = [
         "stays active",
         "259",
-        "active → achieved (ordered)",
+        "is now achieved",
         "219.00 → CHF 199.00",
-        "rejected (no value)",
+        "Rejected: it has no value",
         "protect margin",
-        "no change",
-        "% off GRAT",
-        "(GRAT-43): proposed → active",
-        "blocked    a discount on GRAT, by the intention steer-",
-        "24 % off KAMM",
+        "No change",
+        "on Gratläufer 2026, until",
+        "1. Gratläufer 2026",
+        "Steer away from Gratläufer 2026 (43)” is now active",
+        "blocked    No discount on Gratläufer 2026: it would contradict steering",
+        "on Kammflug Pro, until",
+        "3. Gratläufer 2026",
+        "What would you like to look at",
+        "I would take Gratläufer 2026",
     ];
     for part in told {
         rest += story[rest..].find(part).unwrap_or_else(|| panic!("{part:?} is missing or out of order"));

@@ -100,7 +100,7 @@ async fn every_refusal_is_a_problem_detail_that_names_its_cause() {
 
 #[tokio::test]
 async fn only_allowed_origins_may_call_the_shopper_routes() {
-    let daemon = Daemon::start(&[("http.allowed_origins", r#"["https://shop.example/"]"#)]).await;
+    let daemon = Daemon::start(&[("http.allowed_origins", "https://shop.example/")]).await;
     for (origin, status) in
         [("https://shop.example", 201), (&daemon.url, 201), ("https://shop.example.net", 403), ("null", 403)]
     {
@@ -108,6 +108,7 @@ async fn only_allowed_origins_may_call_the_shopper_routes() {
         let allowed = response.headers().get("access-control-allow-origin");
         assert_eq!((response.status().as_u16(), allowed.is_some()), (status, status == 201), "{origin}");
     }
+    daemon.logged(r#"refused a page of the origin "https://shop.example.net""#).await;
     let preflight = daemon.request(Method::OPTIONS, "/v1/sessions/x/messages").header("origin", "https://shop.example");
     let preflight = preflight.header("access-control-request-method", "POST");
     assert_eq!(answer(preflight.header("access-control-request-headers", "authorization, content-type")).await.0, 200);

@@ -9,6 +9,7 @@ mod ollama_server;
 #[path = "../support/redis.rs"]
 mod redis_server;
 
+mod advice;
 mod chat;
 mod dialects;
 mod failures;

@@ -117,6 +117,19 @@ async fn it_answers_the_cart_requests_as_recorded() {
     assert_eq!(replayed.await, 30);
 }
 
+#[tokio::test]
+async fn it_gives_the_recorded_shipping_costs_and_dates() {
+    let shop = StandIn::start();
+    shop.world().clock = Some("2026-12-29T10:00:00Z".parse().unwrap());
+    for (note, sku) in [("an empty cart", None), ("under the", Some("GLIMM")), ("over the", Some("TAG22"))] {
+        let exchange = recorded::noted(recorded::ADVICE, &format!("shipping: {note}"));
+        let token = text(&exchange["request"]["headers"]["sw-context-token"]);
+        sku.into_iter().for_each(|sku| shop.world().put_in_cart(token, sku, 1));
+        let cart: Value = recorded::request(&shop.url, &exchange).send().await.unwrap().json().await.unwrap();
+        assert_eq!(comparable(&cart["deliveries"]), comparable(&exchange["response"]["body"]["deliveries"]), "{note}");
+    }
+}
+
 /// Logs in, and renames the new token to the recorded one.
 fn log_in_as(world: &mut World, from: &str, name: &str, token: &str) {
     let issued = world.log_in(from, name);

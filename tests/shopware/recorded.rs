@@ -6,6 +6,9 @@ use serde_json::Value;
 pub const FILES: [&str; 7] =
     ["1-registration", "2-catalogue", "3-webhooks", "4-cart", "5-customers-and-orders", "6-promotions", "7-delivery"];
 
+/// Of the same shop, once it had further products.
+pub const ADVICE: &str = "10-advice";
+
 pub const SHOP_URL: &str = "http://127.0.0.1:8000";
 pub const SHOP_ID: &str = "LdGeIqcwG2ZXdFq1";
 pub const APP_SECRET: &str = "setup-secret-of-the-recorded-app";

@@ -39,6 +39,10 @@ impl Browser {
         Self::showing(json!({"width": 375, "height": 700, "pixelRatio": 2, "touch": true, "mobile": true})).await
     }
 
+    pub async fn sized(width: u32, height: u32) -> Self {
+        Self::showing(json!({"width": width, "height": height, "pixelRatio": 1, "touch": true, "mobile": true})).await
+    }
+
     async fn showing(screen: Value) -> Self {
         // Given port 0, the driver takes one that is free for IPv6, and exits if that is taken for IPv4.
         let (folder, port) = (tempfile::tempdir().unwrap(), free_port());

@@ -44,7 +44,7 @@ pub type Rules = fn(&Value) -> Result<u64, Value>;
 
 #[derive(Clone, Debug)]
 pub struct Call {
-    /// `understand`, `answer`, `reword` or `summarize`.
+    /// `understand`, `answer`, `advise`, `reword` or `summarize`.
     pub task: &'static str,
     pub instructions: String,
     pub input: Value,
@@ -190,7 +190,13 @@ fn read(request: &HttpRequest, is_anthropic: bool, body: Value) -> Result<Call, 
         let (key, schema) = (header("authorization").strip_prefix("Bearer "), &format["json_schema"]["schema"]);
         (key, &messages[0]["content"], &messages[1], schema, is_well_formed)
     };
-    let tasks = [("acts", "understand"), ("passages", "answer"), ("text", "reword"), ("summary", "summarize")];
+    let tasks = [
+        ("acts", "understand"),
+        ("passages", "answer"),
+        ("sentences", "advise"),
+        ("text", "reword"),
+        ("summary", "summarize"),
+    ];
     let task = tasks.into_iter().find(|(field, _)| schema["properties"].get(field).is_some());
     let input = serde_json::from_str(user["content"].as_str().unwrap_or_default());
     match (task, input) {

@@ -170,6 +170,7 @@ fn situation<'a>(
         faq: &deps.faq,
         page: page.and_then(|subject| Page::of(subject, &session.shop)),
         knows_delivery: deps.shop.has_carts(),
+        knows_meaning: deps.models.embeddings.is_some(),
     };
     (deps.scene(&record.reply_locale(), &session.shop, &record.quotes, now), context)
 }

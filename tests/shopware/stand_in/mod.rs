@@ -2,6 +2,7 @@
 //! holds its answers to theirs. A test fails when its stand-in has had to refuse a request.
 
 mod admin;
+mod advice;
 mod app;
 mod cart;
 mod catalogue;

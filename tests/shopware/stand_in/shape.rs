@@ -15,7 +15,7 @@ const FREE: &str = "id ids referencedId ruleId salesChannelId identifiers exclus
 const OPTIONAL_HEADERS: [&str; 3] = ["sw-language-id", "sw-currency-id", "sw-context-token"];
 
 static KNOWN: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
-    let exchanges = recorded::FILES.iter().flat_map(|name| recorded::sent_by("app", name));
+    let exchanges = recorded::FILES.iter().chain([&recorded::ADVICE]).flat_map(|name| recorded::sent_by("app", name));
     exchanges.map(|exchange| Call::recorded(&exchange["request"])).chain(checked()).map(|call| shape(&call)).collect()
 });
 
@@ -31,8 +31,13 @@ fn checked() -> [Call; 2] {
     [large_family, currencies]
 }
 
-/// The fields that no recorded request includes. `docs/shopware.md` lists these too.
-const CHECKED_FIELDS: [(&str, &str); 2] = [("product", "manufacturerNumber"), ("price", "listPrice")];
+/// The fields that the recorded catalogue requests lack. `docs/shopware.md` lists these too.
+const CHECKED_FIELDS: [(&str, &str); 4] = [
+    ("product", "manufacturerNumber"),
+    ("product", "ratingAverage"),
+    ("product", "releaseDate"),
+    ("price", "listPrice"),
+];
 
 pub fn check(call: &Call) -> Result<(), String> {
     let mut call = call.clone();

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::cart::{self, Line};
 use super::wire::project;
 use super::world::random_id;
-use super::{Answer, Call, World};
+use super::{Answer, Call, World, advice};
 use crate::recorded::{self, list, text};
 
 const SIGN_UPS_PER_ADDRESS: u32 = 3;
@@ -50,8 +50,12 @@ fn route(world: &mut World, call: &Call, token: &str) -> Result<Value, Answer> {
         "checkout/cart" => {
             // A mere look corrects the cart without a word.
             cart::calculate(world, token, language, currency);
-            Ok(cart::calculate(world, token, language, currency))
+            let cart = cart::calculate(world, token, language, currency);
+            Ok(advice::with_deliveries(world, cart))
         }
+        "shipping-method" => Ok(advice::methods()),
+        path if path.ends_with("/cross-selling") => Ok(advice::cross_sellings(world, path.split('/').nth(1).unwrap())),
+        path if path.ends_with("/reviews") => advice::reviews(world),
         _ => write(world, call, token).map(|()| cart::calculate(world, token, language, currency)),
     }
 }

@@ -32,6 +32,7 @@ pub struct World {
     pub calls: Vec<Call>,
     pub refused: BTreeSet<String>,
     pub sign_ups: u32,
+    pub hides_reviews: bool,
     /// Webhooks to be sent: event and payload.
     pub outbox: Vec<(&'static str, Value)>,
 }

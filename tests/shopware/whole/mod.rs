@@ -1,9 +1,11 @@
 //! The real binary, on a real Redis, next to the stand-in.
 
+mod advice;
 mod demo;
 mod events;
 mod outages;
 mod shoppers;
 mod site;
+mod taps;
 mod widget;
 mod window;

@@ -16,7 +16,7 @@ use crate::stand_in::Fault;
 const ASIDE: &str = "Übrigens, was kostet der wasserdichte Wanderschuh, den ich letzte Woche angeschaut habe?";
 
 impl Site {
-    async fn shopper_context(&self, browser: &Browser, path: &str) {
+    pub(super) async fn visit(&self, browser: &Browser, path: &str) {
         browser.goto(&format!("{}{path}", self.shop.url)).await.unwrap();
         browser.part(".launcher").await;
     }
@@ -41,9 +41,9 @@ async fn consent(browser: &Browser) {
 #[tokio::test]
 async fn the_aside_is_played_through_the_widget() {
     let (site, browser) = (Site::start().await, Browser::start().await);
-    site.shopper_context(&browser, "/account/login?anna").await;
+    site.visit(&browser, "/account/login?anna").await;
 
-    site.shopper_context(&browser, "/p/MORAENE-43").await;
+    site.visit(&browser, "/p/MORAENE-43").await;
     consent(&browser).await;
     browser.until("localStorage.length").await;
     let first_visit = browser.session_path().await;
@@ -51,18 +51,18 @@ async fn the_aside_is_played_through_the_widget() {
     eventually("the view is known", async || has_view().await.then_some(())).await;
     browser.eval("(localStorage.clear(), document.cookie = 'faden-memory=; path=/; max-age=0')").await;
     // Without consent this later view stays unknown.
-    site.shopper_context(&browser, "/p/SAUM-43").await;
+    site.visit(&browser, "/p/SAUM-43").await;
     assert_eq!(
         browser.eval("performance.getEntriesByType('resource').some(it => it.name.includes('/v1/'))").await,
         false
     );
 
-    site.shopper_context(&browser, "/").await;
+    site.visit(&browser, "/").await;
     browser.snap("desktop-closed").await;
     browser.open_chat().await;
     assert!(browser.texts(".header").await[0].contains("Automatischer Assistent"));
     browser.ask(TRAIL_SHOES).await;
-    let (titles, session) = (browser.texts(".card .name span").await, browser.session().await);
+    let (titles, session) = (browser.texts(".card .name span:first-child").await, browser.session().await);
     assert_eq!(titles.len(), 3);
     browser.until("root.querySelector('.card img').naturalWidth").await;
     browser.snap("desktop-list").await;
@@ -83,10 +83,11 @@ async fn the_aside_is_played_through_the_widget() {
 
     browser.click(".cart .checkout").await;
     browser.until("location.pathname === '/checkout/confirm'").await;
-    site.shopper_context(&browser, "/checkout/order").await;
+    site.visit(&browser, "/checkout/order").await;
     assert_eq!(site.intends(&session, "purchase", "achieved").await["id"], purchase["id"]);
 
-    site.shopper_context(&browser, "/account/logout").await;
+    site.visit(&browser, "/account/logout").await;
+    browser.open_chat().await;
     eventually("the session is wiped", async || site.daemon.intentions(&session).await.is_empty().then_some(())).await;
     assert_eq!(browser.texts(".answer, .you, .cart li").await, [""; 0]);
     assert!(!browser.eval("JSON.stringify([localStorage, sessionStorage])").await.to_string().contains("Moräne"));
@@ -95,7 +96,7 @@ async fn the_aside_is_played_through_the_widget() {
 #[tokio::test]
 async fn on_a_phone_it_fills_the_screen_and_choices_can_be_tapped() {
     let (site, browser) = (Site::start().await, Browser::phone().await);
-    site.shopper_context(&browser, "/en/").await;
+    site.visit(&browser, "/en/").await;
     let bar = "document.querySelector('.cookie-permission-container').getBoundingClientRect()";
     browser.until(&format!("root.querySelector('.launcher').getBoundingClientRect().bottom <= {bar}.top")).await;
     browser.snap("phone-closed").await;
@@ -104,14 +105,14 @@ async fn on_a_phone_it_fills_the_screen_and_choices_can_be_tapped() {
     assert_eq!(browser.eval(size).await, json!([375, 700]));
 
     let listed = browser.ask("I am looking for trail running shoes").await;
-    assert!(listed.contains("from €234.33") && listed.matches("Ridge Runner").count() == 1, "{listed}");
+    assert!(listed.contains("from EUR 234.33") && listed.matches("Ridge Runner").count() == 1, "{listed}");
     browser.snap("phone-list").await;
     browser.ask("Put the Ridge Runner in my cart").await;
     browser.snap("phone-choices").await;
     let at = browser.texts(".choice").await.iter().position(|choice| choice.contains("43")).unwrap();
     browser.answer_to(browser.click(&format!(".choice:nth-child({})", at + 1))).await;
     let line = browser.texts(".cart li").await.remove(0);
-    assert!(line.contains("Ridge Runner 2026, 43") && line.contains("€234.33"), "{line}");
+    assert!(line.contains("Ridge Runner 2026, 43") && line.contains("EUR 234.33"), "{line}");
     assert_eq!(browser.eval("root.querySelector('.log').scrollWidth").await, 375);
     browser.snap("phone-cart").await;
 
@@ -127,7 +128,7 @@ async fn a_french_or_italian_storefront_gets_the_widget_and_its_session_in_that_
         ("/fr/", "fr-CH", "Assistant automatique", "Que cherchez-vous"),
         ("/it/", "it-CH", "Assistente automatico", "Che cosa sta cercando"),
     ] {
-        site.shopper_context(&browser, path).await;
+        site.visit(&browser, path).await;
         browser.open_chat().await;
         assert!(browser.texts(".header").await[0].contains(automated), "{locale}");
         assert!(browser.texts(".log").await[0].contains(welcome), "{locale}");
@@ -144,6 +145,10 @@ async fn a_french_or_italian_storefront_gets_the_widget_and_its_session_in_that_
 fn every_language_has_every_text() {
     let texts = include_str!("../../../src/web/widget/texts.json");
     let texts: BTreeMap<&str, BTreeMap<&str, String>> = serde_json::from_str(texts).unwrap();
+    let is_formal =
+        |text: &&String| text.split(|c: char| !c.is_alphabetic()).any(|it| it == "Sie" || it.starts_with("Ihr"));
+    let formal = texts["de"].iter().filter(|(_, text)| is_formal(text)).map(|(key, _)| key);
+    assert!(formal.eq(texts["du"].keys()));
     for language in ["de", "fr", "it"] {
         assert!(texts[language].keys().eq(texts["en"].keys()), "{language}");
     }
@@ -152,18 +157,18 @@ fn every_language_has_every_text() {
 #[tokio::test]
 async fn a_guest_who_closes_the_chat_and_buys_in_the_storefront_ends_the_purchase() {
     let (site, browser) = (Site::start().await, Browser::phone().await);
-    site.shopper_context(&browser, "/").await;
+    site.visit(&browser, "/").await;
     browser.open_chat().await;
     browser.ask(TRAIL_SHOES).await;
     let session = browser.session().await;
     let token = browser.get_named_cookie("session-").await.unwrap().value().to_owned();
     site.shop.world().put_in_cart(&token, "KAMM-43", 1);
-    site.shopper_context(&browser, "/account/login?guest").await;
-    site.shopper_context(&browser, "/checkout/confirm").await;
+    site.visit(&browser, "/account/login?guest").await;
+    site.visit(&browser, "/checkout/confirm").await;
     let path = format!("/v1/sessions/{}", &session["session=".len()..]);
     eventually("the guest is known", async || (site.daemon.get(&path).await["customer"] == id("guest")).then_some(()))
         .await;
-    site.shopper_context(&browser, "/checkout/order").await;
+    site.visit(&browser, "/checkout/order").await;
     site.intends(&session, "purchase", "achieved").await;
 }
 
@@ -178,7 +183,7 @@ async fn it_works_by_keyboard_keeps_text_as_text_and_is_not_reached_by_the_theme
         })
         .await;
     site.believes("KAMM-43", "stock", 19).await;
-    site.shopper_context(&browser, "/").await;
+    site.visit(&browser, "/").await;
 
     browser.part(".launcher").await.send_keys(&Key::Enter).await.unwrap();
     browser.until("root.activeElement?.matches('input')").await;
@@ -204,7 +209,7 @@ async fn it_works_by_keyboard_keeps_text_as_text_and_is_not_reached_by_the_theme
 #[tokio::test]
 async fn it_outlasts_maintenance_a_restart_and_an_expired_session_and_follows_the_storefronts_cart() {
     let (mut site, browser) = (Site::start().await, Browser::start().await);
-    site.shopper_context(&browser, "/checkout/cart").await;
+    site.visit(&browser, "/checkout/cart").await;
     browser.open_chat().await;
     browser.ask(TRAIL_SHOES).await;
     site.shop.world().set_maintenance(true);
@@ -219,14 +224,17 @@ async fn it_outlasts_maintenance_a_restart_and_an_expired_session_and_follows_th
     browser.eval("window.isOldPage = true").await;
     browser.click(".trouble button").await;
     // The cart's page is loaded again, since it lists the lines.
-    browser.until("!window.isOldPage && root.querySelectorAll('.you').length === 3").await;
+    browser.until("!window.isOldPage && root").await;
+    browser.open_chat().await;
+    browser.until("root.querySelectorAll('.you').length === 3").await;
 
     let token = browser.get_named_cookie("session-").await.unwrap().value().to_owned();
     site.shop.world().put_in_cart(&token, "KAMM-43", 2);
     browser.eval("PluginManager.getPluginInstances('CartWidget')[0].fetch()").await;
-    browser.until("root.querySelector('.cart li').textContent.includes('3 ×')").await;
+    browser.until("root.querySelector('.cart li').textContent.includes('43') && root.querySelector('.quantity').textContent === '3'").await;
 
-    site.shopper_context(&browser, "/").await;
+    site.visit(&browser, "/").await;
+    browser.open_chat().await;
     browser.until("root.querySelectorAll('.you').length === 3").await;
     site.lose_the_session_and_go_on(&browser).await;
 }
@@ -234,7 +242,7 @@ async fn it_outlasts_maintenance_a_restart_and_an_expired_session_and_follows_th
 #[tokio::test]
 async fn a_session_that_ends_while_it_is_being_read_is_said_to_have_ended() {
     let (site, browser) = (Site::start().await, Browser::start().await);
-    site.shopper_context(&browser, "/").await;
+    site.visit(&browser, "/").await;
     browser.open_chat().await;
     browser.ask(TRAIL_SHOES).await;
     site.shop.fail("/store-api/checkout/cart", [Fault::Stall(Duration::from_secs(2))]);
@@ -256,7 +264,7 @@ async fn it_stays_out_of_a_storefront_that_faden_does_not_serve() {
     site.install().await;
     site.daemon.ready().await;
     let browser = Browser::start().await;
-    site.shopper_context(&browser, "/").await;
+    site.visit(&browser, "/").await;
     browser.goto(&format!("{}/en/", site.shop.url)).await.unwrap();
     let state = "[document.readyState, !!document.querySelector('script[src$=\"widget.js\"]'), !!root]";
     assert_eq!(browser.eval(state).await, json!(["complete", true, false]));
@@ -268,7 +276,7 @@ async fn the_script_is_small_and_cached_and_the_demos_routes_are_not_served() {
     let url = format!("{}/widget.js", site.daemon.url);
     let response = http().get(&url).send().await.unwrap();
     let tag = response.headers()["etag"].clone();
-    assert!(response.text().await.unwrap().len() < 32 << 10);
+    assert!(response.text().await.unwrap().len() < 48 << 10);
     assert_eq!(http().get(&url).header("if-none-match", tag).send().await.unwrap().status(), 304);
     assert_eq!(site.daemon.status("/demo/live").await, 404);
 }

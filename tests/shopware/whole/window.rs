@@ -34,7 +34,23 @@ impl Browser {
     }
 
     pub async fn click(&self, selector: &str) {
-        self.part(selector).await.click().await.unwrap();
+        let part = self.part(selector).await;
+        self.until("!root.querySelector('[data-settling]')").await;
+        part.click().await.unwrap();
+    }
+
+    /// Taps the latest of these elements that has the label.
+    pub async fn tap(&self, selector: &str, label: &str) {
+        let found = format!(
+            "[...root.querySelectorAll('{selector}')].findLast(it => (it.ariaLabel ?? it.textContent).includes({}))",
+            json!(label)
+        );
+        self.until(&found).await;
+        self.eval(&format!(
+            "(root.querySelector('[data-next]')?.removeAttribute('data-next'), {found}.dataset.next = 1)"
+        ))
+        .await;
+        self.click("[data-next]").await;
     }
 
     pub async fn open_chat(&self) {
@@ -64,6 +80,15 @@ impl Browser {
 
     /// The query that names this browser's session.
     pub async fn session(&self) -> String {
-        format!("session={}", text(&self.eval("JSON.parse(Object.values(localStorage)[0]).session").await))
+        format!(
+            "session={}",
+            text(
+                &self
+                    .eval(
+                        "JSON.parse(Object.entries(localStorage).find(([key]) => key.includes('session'))[1]).session"
+                    )
+                    .await
+            )
+        )
     }
 }

@@ -6,6 +6,7 @@ use crate::goods::Label;
 use crate::kind::Kind;
 use crate::token::{Token, tokenize};
 
+#[derive(Clone)]
 pub struct Example {
     pub kind: Kind,
     /// Without the marks.

@@ -51,6 +51,13 @@ pub fn predict(model: &Model, text: &str, tokens: &[Token]) -> Vec<(f32, f32)> {
     (0..tokens.len()).map(|at| if tokens[at].is_text() { of(at) } else { (0.0, 0.0) }).collect()
 }
 
+/// The example with its goods marked as they would be in a message.
+pub(crate) fn marked(mut example: Example, model: &Model) -> Example {
+    let scores = predict(model, &example.text, &example.tokens).into_iter();
+    example.labels = scores.map(|(goods, _)| if goods >= 0.5 { Label::Goods } else { Label::Other }).collect();
+    example
+}
+
 pub(crate) fn named(examples: &[Example]) -> String {
     let mut named = BTreeSet::new();
     for Example { tokens, labels, .. } in examples {

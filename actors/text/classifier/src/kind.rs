@@ -1,5 +1,7 @@
 //! What kind of message it is. Goods and names are masked, so that what is learned holds in every trade.
 
+use std::collections::BTreeMap;
+
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use crate::example::Example;
@@ -105,6 +107,29 @@ pub(crate) fn train(examples: &[Example]) -> Model {
         };
         examples.iter().map(sample).collect()
     })
+}
+
+/// One on each line: the words that are commoner in talk about the shop, the cart and the list than in wishes.
+pub(crate) fn chat_words(examples: &[Example]) -> String {
+    const MIN_COUNT: f32 = 3.0;
+    const MIN_RATIO: f32 = 1.5;
+    /// A question about the list tells uses too, so only its frequent words count.
+    const IN_RECOMMEND: f32 = 0.4;
+    let (mut counts, mut totals) = (BTreeMap::<&str, [f32; 2]>::new(), [0.0_f32; 2]);
+    for example in examples {
+        let (side, weight) = match example.kind {
+            Kind::Advice | Kind::Need | Kind::Refine | Kind::Question => (0, 1.0),
+            Kind::Complaint | Kind::SmallTalk | Kind::Other => continue,
+            Kind::Recommend => (1, IN_RECOMMEND),
+            _ => (1, 1.0),
+        };
+        for (token, _) in example.tokens.iter().zip(&example.labels).filter(|(_, label)| **label == Label::Other) {
+            counts.entry(&token.text).or_default()[side] += weight;
+            totals[side] += weight;
+        }
+    }
+    counts.retain(|_, [wishes, talk]| *talk >= MIN_COUNT && *talk / totals[1] > MIN_RATIO * *wishes / totals[0]);
+    counts.into_keys().map(|word| format!("{word}\n")).collect()
 }
 
 pub fn predict(model: &Model, tokens: &[Token], labels: &[Label]) -> Kinds {

@@ -76,6 +76,7 @@ pub(super) fn read(extra_folder: Option<&Path>, address: Address) -> Result<BTre
                 goods,
                 goods_named: text("goods.txt"),
                 everyday_words: text("everyday.txt"),
+                chat_words: text("chat.txt"),
             }),
             class: Some(class),
         };

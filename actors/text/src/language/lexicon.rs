@@ -243,6 +243,11 @@ impl Lexicon {
         self.unit_names.get(unit).map(String::as_str)
     }
 
+    /// A dialect's word with the standard language's letters.
+    pub fn sounded(&self, word: &str) -> String {
+        self.sounds.iter().fold(word.to_owned(), |word, (from, to)| word.replace(from, to))
+    }
+
     pub fn spelling(&self, word: &str) -> Option<&[String]> {
         self.spellings.get(word).map(Vec::as_slice)
     }
@@ -252,7 +257,7 @@ impl Lexicon {
         let is_harmless = |known: &str| self.word(known).is_some_and(|meaning| !meaning.cues.any(&WEIGHTY));
         let near =
             |word: &str| self.spellable.near(word, |known| word.len() >= MIN_GUESSED_LETTERS && is_harmless(known));
-        let plain = self.sounds.iter().fold(word.to_owned(), |word, (odd, plain)| word.replace(odd, plain));
+        let plain = self.sounded(word);
         near(word).or_else(|| self.words.get(&plain).map(String::as_str)).or_else(|| near(&plain))
     }
 

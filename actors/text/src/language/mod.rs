@@ -46,6 +46,7 @@ pub struct Language {
     /// The stems of the nouns for goods that the examples name.
     nouns: HashSet<String>,
     everyday_words: HashSet<String>,
+    chat_words: HashSet<String>,
     /// Endings by which a word describes a thing and does not name it: "gaming" is no game.
     participles: Vec<String>,
     /// The stems of nouns that name no kind of their own: "kit", "gear".
@@ -152,6 +153,7 @@ impl Language {
             replies: bundle(code, replies).map_err(|cause| LanguageError::new(format!("{code}/{REPLIES}"), cause))?,
             lexicon: Lexicon::new(file).map_err(|cause| LanguageError::new(format!("{code}/{WORDS}"), cause))?,
             everyday_words: classifier.iter().flat_map(|it| it.everyday_words.lines()).map(str::to_owned).collect(),
+            chat_words: classifier.iter().flat_map(|it| it.chat_words.lines()).map(str::to_owned).collect(),
             participles: search.participles.single_words(),
             classifier,
             class,
@@ -280,6 +282,13 @@ impl Language {
         self.everyday_words.contains(word)
             || self.everyday_words.contains(word.trim_end_matches('s'))
             || self.lexicon.knows(word)
+    }
+
+    /// Whether it says nothing about what goods are for.
+    pub fn is_chat(&self, word: &str) -> bool {
+        self.chat_words.contains(word)
+            || self.stop_words.contains(word)
+            || (self.lexicon.knows(word) && !self.uses.knows(&self.stem(word)))
     }
 
     pub fn is_participle(&self, word: &str) -> bool {

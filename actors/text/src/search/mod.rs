@@ -32,7 +32,7 @@ pub use self::add_on::find_add_on;
 use self::concept::Matcher;
 pub use self::document::{Document, Field};
 use self::filter::Candidates;
-use self::hits::{Concept, Hit, Hits, Level, Part};
+use self::hits::{Hit, Hits, Level, Part};
 pub use self::index::{Entry, Index, IndexError, Snapshot};
 pub(crate) use self::meaning::listed;
 pub use self::meaning::{Similar, find_similar};
@@ -84,7 +84,7 @@ fn select<'a>(need: &Need, matcher: &Matcher<'a>, scene: &Scene) -> (Vec<&'a Pro
         }
         Selection::of_noun(matcher.concepts(&need.words), matcher)
     } else if !need.purpose.is_empty() {
-        Selection { hits: purpose::suited(need, matcher, scene), unmet: Vec::new() }
+        Selection { hits: purpose::suited(need, matcher, scene).0, unmet: Vec::new() }
     } else if need.kinds.is_empty() && !need.is_any_kind {
         Selection::of(matcher.concepts(&need.with))
     } else {
@@ -96,7 +96,8 @@ fn select<'a>(need: &Need, matcher: &Matcher<'a>, scene: &Scene) -> (Vec<&'a Pro
     }
     matcher.concepts(&need.likes).iter().for_each(|concept| selection.prefer(concept));
     if !need.words.is_empty() && !need.purpose.is_empty() {
-        selection.prefer(&Concept { hits: purpose::qualities(&need.purpose, matcher), ..Concept::default() });
+        let fitness = purpose::fitness(&need.purpose, matcher);
+        selection.hits.0.iter_mut().for_each(|hit| hit.score += fitness(hit.document));
     }
     matcher.concepts(&need.without).iter().for_each(|concept| selection.exclude(concept));
     if matcher.vocabulary().has_long_titles() {

@@ -14,7 +14,7 @@ use itertools::Itertools;
 use super::Scene;
 use super::concept::Matcher;
 use super::filter::prices;
-use super::purpose::{evidence, qualities};
+use super::purpose::{evidence, fitness};
 use crate::language::token::words;
 
 /// What the shopper has asked of the products, besides their kind.
@@ -67,15 +67,19 @@ pub fn recommend(products: &[&Product], purpose: &[String], scene: &Scene, agend
     Act::Recommend { products: products.iter().map(|product| product.id().clone()).collect(), picks }
 }
 
-/// Those whose texts speak best for the purpose.
+/// Those that speak best for the purpose. What all have alike, and no text tells, speaks for none.
 fn by_texts(products: &[&Product], purpose: &[String], matcher: &Matcher) -> Vec<Pick> {
-    let hits = qualities(purpose, matcher);
+    let fitness = fitness(purpose, matcher);
     let scored = products.iter().filter_map(|product| {
-        let score = hits.get(matcher.snapshot.document(product.id())?)?.score;
-        Some((score, product, evidence(product, purpose, matcher))).filter(|(.., words)| !words.is_empty())
+        Some((fitness(matcher.snapshot.document(product.id())?), product, evidence(product, purpose, matcher)))
     });
-    let best = scored.max_set_by(|a, b| a.0.total_cmp(&b.0).then(a.2.len().cmp(&b.2.len()))).into_iter();
-    best.map(|(_, product, words)| Pick { product: product.id().clone(), rationale: Rationale::Words(words) }).collect()
+    let scored = scored.collect_vec();
+    let best = scored.iter().max_set_by(|a, b| a.0.total_cmp(&b.0).then(a.2.len().cmp(&b.2.len())));
+    let stands_out = best.len() == 1;
+    let founded = best.into_iter().filter(|(score, _, words)| *score > 0.0 && (stands_out || !words.is_empty()));
+    founded
+        .map(|(_, it, words)| Pick { product: it.id().clone(), rationale: Rationale::Words(words.clone()) })
+        .collect()
 }
 
 fn leader<K: Ord>(products: &[&Product], key: impl Fn(&Product) -> Option<K>, rationale: Rationale) -> Option<Pick> {

@@ -96,8 +96,9 @@ impl<'a> Classified<'a> {
             let has_article =
                 at > 0 && language.lexicon.word(&tokens[at - 1].text).is_some_and(|it| it.cues.has(Cue::Indefinite));
             let ends = tokens.get(at + 1).is_none_or(|next| !next.is_text() || language.lexicon.knows(&next.text));
+            let is_asked_category = tokens.len() <= MAX_KEYWORDS + 1 && ends && is_in(&[Field::Category]);
             scores[at] = match () {
-                () if (is_rare || goods >= 0.05) && is_kind() => (goods.max(SURE), name.min(0.1)),
+                () if (is_rare || goods >= 0.05 || is_asked_category) && is_kind() => (goods.max(SURE), name.min(0.1)),
                 () if is_noun && is_in(&[Field::Head]) => {
                     (goods.max((if is_rare { 4.0 } else { 2.0 } * goods).min(SURE)), name)
                 }

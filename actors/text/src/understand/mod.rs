@@ -39,6 +39,8 @@ pub struct Context<'a> {
     pub page: Option<Page<'a>>,
     /// The shop can be asked for shipping costs and times.
     pub knows_delivery: bool,
+    /// Products can be found by meaning, where the words name none.
+    pub knows_meaning: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

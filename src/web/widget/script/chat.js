@@ -127,6 +127,8 @@ class Chat {
       try {
         resumed = await this.daemon.resume();
       } catch {
+        const marks = this.panel.log.querySelector(".trouble") ? [] : this.unsettled.all();
+        this.panel.show(...marks.map((message) => this.render.trouble(message, this.texts.unsettled)));
         if (!this.offline.isConnected) this.panel.show(this.offline);
         return this.refreshLater();
       }

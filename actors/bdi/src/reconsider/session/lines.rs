@@ -98,10 +98,12 @@ impl Deliberation<'_> {
         lines.filter_map(|line| Some(self.line_change(line, line.shortage(self.inputs.offers)?.units()))).collect()
     }
 
+    /// A cart that the shop has just changed must be seen first.
     pub(super) fn check_out(&mut self) {
+        let has_changed = self.has_said(|say| matches!(say, Say::LineShort { .. }));
         if !self.fitting_changes().is_empty() {
             self.ask(Question::Confirm { act: Act::FitCart }, Say::AskFitCart);
-        } else if !self.inputs.beliefs.cart().lines.is_empty() {
+        } else if !has_changed && !self.inputs.beliefs.cart().lines.is_empty() {
             self.say(Say::Checkout);
         }
     }

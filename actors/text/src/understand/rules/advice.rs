@@ -1,25 +1,28 @@
 //! Wishes for advice. They are read from the whole message, once the rules have read its clauses.
 
 use faden_bdi::act::{Act, Item, Manner};
+use faden_bdi::advice::Rationale;
 use faden_bdi::belief::product::Product;
-use faden_bdi::need::{Need, Record};
+use faden_bdi::need::{Need, Order, Record};
 use faden_classifier::kind::Kind;
 use itertools::Itertools;
 
 use super::Reader;
 use super::clause::Clause;
-use super::kind::{ASIDE, LIKELY, POSSIBLE, SERVICE, SURE};
-use super::mention::{MentionWord, Pointer};
+use super::kind::{ASIDE, LIKELY, POSSIBLE, SEEKING, SERVICE, SURE};
+use super::mention::{MentionWord, Pointer, Role};
 use super::refer::Scope;
 use crate::language::cue::Cue;
-use crate::language::token::words;
+use crate::language::token::{Shape, Token, words};
 use crate::language::uses::Names;
 use crate::search::Scene;
 use crate::search::hits::Level;
 use crate::search::overview::by_record;
-use crate::search::purpose::{MAX_WORDS, suited};
+use crate::search::purpose::{MAX_WORDS, NOT, Support, suited};
 use crate::search::recommend::recommend;
 use crate::search::select::Selection;
+
+const ADVICE: [Kind; 3] = [Kind::Advice, Kind::Recommend, Kind::Help];
 
 /// Whether the message has one of these phrases.
 pub(super) fn holds(said: &[Clause], phrases: &Names) -> bool {
@@ -31,122 +34,172 @@ fn has(said: &[Clause], cues: &[Cue]) -> bool {
     said.iter().any(|clause| clause.any(cues))
 }
 
-/// What the rules have found of a wish.
-fn wish(acts: &[Act]) -> Need {
-    let sought = acts.iter().find_map(|act| if let Act::Seek { need, .. } = act { Some(need) } else { None });
-    sought.cloned().unwrap_or_default()
+/// A message as a whole, with what the rules have made of its clauses.
+struct Message<'m, 'a> {
+    acts: &'m [Act],
+    clauses: &'m [Clause<'a>],
+    /// What the rules have found of a wish.
+    stated: Need,
+    /// The words that may tell a use.
+    purpose: Vec<String>,
+}
+
+impl Message<'_, '_> {
+    fn has(&self, cues: &[Cue]) -> bool {
+        has(self.clauses, cues)
+    }
+
+    fn terms(&self) -> impl Iterator<Item = &MentionWord> {
+        self.clauses.iter().flat_map(Clause::terms)
+    }
+
+    fn ranks_by_price(&self) -> bool {
+        self.extreme().is_some_and(|order| order.unit.is_none())
+    }
+
+    fn extreme(&self) -> Option<&Order> {
+        let mut pointers = self.clauses.iter().flat_map(|it| &it.mentions).filter_map(|it| it.pointer.as_ref());
+        pointers.find_map(|pointer| if let Pointer::Extreme(order) = pointer { Some(order) } else { None })
+    }
 }
 
 impl Reader<'_> {
-    pub(super) fn advise(&mut self, acts: Vec<Act>, said: &[Clause]) -> Vec<Act> {
-        let is_open = |act: &Act| {
-            matches!(
-                act,
-                Act::Seek { .. }
-                    | Act::Ask { .. }
-                    | Act::Point { .. }
-                    | Act::Compare { .. }
-                    | Act::Help { .. }
-                    | Act::More
-                    | Act::Remark
-                    | Act::Unclear
-                    | Act::Wait
-                    | Act::Greet
-                    | Act::Thank
-                    | Act::No
-            )
+    pub(super) fn advise(&mut self, acts: Vec<Act>, clauses: &[Clause], tokens: &[Token]) -> Vec<Act> {
+        let stated =
+            acts.iter().find_map(|act| if let Act::Seek { need, .. } = act { Some(need.clone()) } else { None });
+        let message = Message {
+            acts: &acts,
+            clauses,
+            stated: stated.unwrap_or_default(),
+            purpose: self.purpose(clauses, tokens),
+        };
+        let names_service = clauses.iter().flat_map(|it| &it.meanings).any(|it| it.service.is_some());
+        let may_shop = self.kinds.share(&ADVICE) >= POSSIBLE || (message.ranks_by_price() && !names_service);
+        let is_open = |act: &Act| match act {
+            Act::Service { .. } | Act::Contact | Act::Human => self.kinds.share(&SERVICE) < SURE && may_shop,
+            Act::Seek { .. }
+            | Act::Ask { .. }
+            | Act::Point { .. }
+            | Act::Compare { .. }
+            | Act::Help { .. }
+            | Act::More => true,
+            Act::Remark | Act::Unclear | Act::Wait | Act::Greet | Act::Thank | Act::No | Act::Dislike { .. } => true,
+            Act::Add { item, .. } => item.is_guess && self.kinds.share(&ADVICE) >= LIKELY,
+            Act::Cheaper { .. } => self.context.agenda.active().is_none(),
+            _ => false,
         };
         let readings = [Self::ranked, Self::choice, Self::use_for, Self::anything];
-        let readings = readings.into_iter().filter(|_| acts.iter().all(is_open) && self.kinds.share(&SERVICE) < LIKELY);
-        let advice = readings.into_iter().find_map(|reading| reading(self, &acts, said));
-        advice.unwrap_or_else(|| self.delivery(acts, said))
+        let advice =
+            readings.into_iter().filter(|_| acts.iter().all(is_open)).find_map(|reading| reading(self, &message));
+        advice.map_or_else(|| self.delivery(acts.clone(), clauses), |act| vec![act])
     }
 
     fn is_choosing(&self) -> bool {
         self.context.agenda.active().is_some_and(|purchase| purchase.plan.chosen.is_none())
     }
 
-    /// The words that may tell a use, without those that the shopper excludes.
-    fn purpose(&self, said: &[Clause]) -> Vec<String> {
+    /// As they were written, since a correction only knows the words of the shop and of the rules.
+    fn purpose(&self, clauses: &[Clause], tokens: &[Token]) -> Vec<String> {
         let language = self.matcher.language;
-        let told = said.iter().flat_map(|clause| &clause.words).filter(|word| {
-            let is_use = || language.uses.knows(&language.stem(word));
-            word.len() > 2
-                && word.starts_with(char::is_alphabetic)
-                && !language.stop_words.contains(*word)
-                && (!language.lexicon.knows(word) || is_use())
-        });
-        told.take(MAX_WORDS).cloned().collect()
+        let plain = |token: &Token| match language.lexicon.spelling(&token.text) {
+            Some(words) => words.to_vec(),
+            None => vec![
+                Some(language.lexicon.sounded(&token.text))
+                    .filter(|it| language.uses.knows(&language.stem(it)))
+                    .unwrap_or(token.text.clone()),
+            ],
+        };
+        let said = tokens.iter().filter(|token| token.shape == Shape::Word).flat_map(plain);
+        let said = said.filter(|word| word.len() > 2 && !language.stop_words.contains(word)).collect_vec();
+        let is_paired = |at: usize| {
+            said[at.saturating_sub(1)..said.len().min(at + 2)]
+                .windows(2)
+                .any(|it| language.uses.knows(&language.key(it)))
+        };
+        let is_denied = |word: &String| {
+            clauses.iter().flat_map(Clause::terms).any(|it| it.role == Role::Without && it.folded == *word)
+        };
+        let is_telling = |(at, word): (usize, &String)| !language.is_chat(word) || is_paired(at);
+        let tells = said.iter().enumerate().any(is_telling);
+        let told = said
+            .iter()
+            .enumerate()
+            .filter(|it| is_telling(*it) || (tells && language.uses.knows(&language.stem(it.1))));
+        told.map(|(_, word)| if is_denied(word) { format!("{NOT}{word}") } else { word.clone() })
+            .take(MAX_WORDS)
+            .collect()
     }
 
     /// What sells best, what is new, and the cheapest of all.
-    fn ranked(&self, acts: &[Act], said: &[Clause]) -> Option<Vec<Act>> {
-        let (mut need, is_whole_shop) = (wish(acts), holds(said, &self.matcher.language.whole_shop));
-        let record = match self.kinds.likeliest(&[Kind::Bestsellers, Kind::Novelties]) {
-            Some(Kind::Novelties) => Record::Novelty,
-            _ => Record::Sales,
+    fn ranked(&self, message: &Message) -> Option<Act> {
+        let language = self.matcher.language;
+        let is_goods = |term: &MentionWord| {
+            term.goods >= POSSIBLE && !language.is_chat(&term.folded) && !language.is_collective(&term.folded)
         };
-        let by_price = said.iter().flat_map(|clause| &clause.mentions).find_map(|mention| match &mention.pointer {
-            Some(Pointer::Extreme(order)) if order.unit.is_none() => Some(order.clone()),
-            _ => None,
-        });
-        let is_general = need.kinds.is_empty() && (is_whole_shop || self.context.agenda.active().is_none());
-        let names_goods = said
-            .iter()
-            .flat_map(Clause::terms)
-            .any(|term| term.goods >= LIKELY && self.matcher.language.is_noun(&term.folded));
-        if need.kinds.is_empty() && names_goods {
-            return None;
-        }
-        need.order = match self.kinds.share(&[Kind::Bestsellers, Kind::Novelties]) >= LIKELY {
-            true => Some(by_record(record)),
-            false => Some(by_price.filter(|_| is_general && self.kinds.share(&ASIDE) < SURE)?),
+        let mut need = if message.terms().any(is_goods) || self.names_kind(&message.stated.words) {
+            message.stated.clone()
+        } else {
+            Need::default()
+        };
+        let is_general = !need.names_a_kind()
+            && (holds(message.clauses, &language.whole_shop) || self.context.agenda.active().is_none());
+        let (kinds, budget) = ([Kind::Bestsellers, Kind::Novelties], message.stated.budget);
+        let order = match self
+            .kinds
+            .likeliest(&kinds)
+            .filter(|_| self.kinds.share(&kinds) >= if message.ranks_by_price() { SURE } else { LIKELY })
+        {
+            _ if need.kinds.is_empty() && need.words.iter().any(|word| language.is_noun(&words(word).concat())) => {
+                return None;
+            }
+            Some(kind) => by_record(if kind == Kind::Novelties { Record::Novelty } else { Record::Sales }),
+            None if is_general
+                && message.has(&[Cue::Cheaper])
+                && !message.has(&[Cue::Not])
+                && self.kinds.share(&ASIDE) < LIKELY =>
+            {
+                Order::default()
+            }
+            None => message
+                .extreme()
+                .filter(|it| it.unit.is_none() && is_general && self.kinds.share(&ASIDE) < SURE)?
+                .clone(),
         };
         if need.kinds.is_empty() {
-            let is_any_kind = is_general || !self.is_choosing() || !has(said, &[Cue::Which, Cue::Pronoun]);
-            need = Need { order: need.order, budget: need.budget, is_any_kind, ..Need::default() };
+            let is_any_kind = is_general || !self.is_choosing() || !message.has(&[Cue::Which, Cue::Pronoun]);
+            need = Need { is_any_kind, ..Need::default() };
         }
-        Some(vec![Act::Seek { need: Need { with: Vec::new(), ..need }, manner: Manner::Also }])
+        Some(Act::Seek { need: Need { with: Vec::new(), order: Some(order), budget, ..need }, manner: Manner::Also })
     }
 
     /// "Which is better for wet rock?"
-    fn choice(&self, acts: &[Act], said: &[Clause]) -> Option<Vec<Act>> {
-        let products = self.weighed(acts, said);
-        let is_of_these = |need: &Need| products.iter().any(|it| need.kinds.contains(it.category()));
-        let (need, share) = (wish(acts), self.kinds.share(&[Kind::Recommend]));
-        let is_measured =
-            said.iter().flat_map(|it| &it.mentions).any(|it| matches!(it.pointer, Some(Pointer::Extreme(_))));
-        let purpose = self.besides_names(self.purpose(said), &products);
-        let is_told = |word: &String| {
-            let language = self.matcher.language;
-            let is_meant = |term: &MentionWord| term.folded == *word && term.is_purpose && !language.is_everyday(word);
-            language.uses.knows(&language.stem(word)) || said.iter().flat_map(Clause::terms).any(is_meant)
-        };
-        let is_asked = share >= LIKELY
-            || (has(said, &[Cue::Which])
-                && share + self.kinds.share(&[Kind::Question, Kind::Advice, Kind::Refine]) >= LIKELY
-                && !purpose.is_empty()
-                && !said.iter().any(Clause::is_topical)
-                && !has(said, &[Cue::Size, Cue::Color]));
-        if products.len() < 2
-            || !is_asked
-            || is_measured
-            || !need.budget.is_open()
-            || (!need.kinds.is_empty() && !is_of_these(&need))
-        {
+    fn choice(&self, message: &Message) -> Option<Act> {
+        let (products, language) = (self.weighed(message.acts, message.clauses), self.matcher.language);
+        let (need, share) = (&message.stated, self.kinds.share(&[Kind::Recommend]));
+        let is_plain =
+            !message.clauses.iter().any(Clause::is_topical) && !message.has(&[Cue::Size, Cue::Color, Cue::Seek]);
+        let is_asked = share >= LIKELY || (message.has(&[Cue::Which]) && is_plain && share >= POSSIBLE / 2.0);
+        let is_other =
+            !need.kinds.is_empty() && share < SURE && products.iter().all(|it| !need.kinds.contains(it.category()));
+        if products.len() < 2 || !is_asked || is_other || message.extreme().is_some() || !need.budget.is_open() {
             return None;
         }
-        let (agenda, scene) = (self.context.agenda, &Scene { language: self.matcher.language, ..*self.scene });
-        let act = match recommend(&products, &purpose, scene, agenda) {
-            act @ Act::Recommend { .. } if !purpose.is_empty() && has_pick(&act) => act,
-            _ if has(said, &[Cue::Compare]) && acts.iter().any(|act| matches!(act, Act::Compare { .. })) => {
-                return None;
-            }
-            act if purpose.iter().any(is_told) => act,
-            _ if share < LIKELY => return None,
-            _ => recommend(&products, &[], scene, agenda),
+        let purpose = self.besides_names(message.purpose.clone(), &products);
+        let is_told = |word: &String| {
+            (purpose.len() > 1 && language.uses.knows(&language.stem(word)))
+                || message.terms().any(|term| term.folded == *word && term.role == Role::With)
         };
-        Some(vec![act])
+        let is_comparison =
+            message.has(&[Cue::Compare]) && message.acts.iter().any(|act| matches!(act, Act::Compare { .. }));
+        let is_named = !products.iter().map(|it| it.id()).sorted().eq(self.screen.iter().sorted());
+        let (agenda, scene) = (self.context.agenda, &Scene { language, ..*self.scene });
+        match recommend(&products, &purpose, scene, agenda) {
+            act if !purpose.is_empty() && has_pick(&act) => Some(act),
+            _ if is_comparison || share < LIKELY => None,
+            act if purpose.iter().any(is_told) => Some(act),
+            // Who names the products herself learns more from a comparison than from the lower price.
+            _ => Some(recommend(&products, &[], scene, agenda)).filter(|act| !is_named || !rests_on_price(act)),
+        }
     }
 
     /// The products that the message names, or else those on the screen.
@@ -176,59 +229,91 @@ impl Reader<'_> {
         purpose
     }
 
-    /// A need that is told by its use, a person or an occasion.
-    fn use_for(&self, acts: &[Act], said: &[Clause]) -> Option<Vec<Act>> {
-        let (stated, language) = (wish(acts), self.matcher.language);
-        let (advice, seeking) =
-            (self.kinds.share(&[Kind::Advice]), self.kinds.share(&[Kind::Advice, Kind::Need, Kind::Help]));
-        let is_goods = |word: &String| words(word).last().is_some_and(|word| language.is_noun(word));
-        let is_asked_for = |term: &MentionWord| !term.is_purpose && !term.is_place && term.goods >= SURE;
-        let names_goods = stated.words.iter().any(is_goods) && said.iter().flat_map(Clause::terms).any(is_asked_for);
+    /// A need that is told by its use, a person or an occasion. The surer the kind of message, the less it takes.
+    fn use_for(&self, message: &Message) -> Option<Act> {
+        let (stated, advice) = (&message.stated, self.kinds.share(&[Kind::Advice]));
+        let is_head = |term: &MentionWord| term.role == Role::Head && !term.is_place && term.goods >= LIKELY;
+        let is_noun_sought = |clause: &Clause| clause.terms().any(is_head) && !clause.has(Cue::Generic);
+        let is_requested = message.clauses.iter().any(|it| it.any(&[Cue::Seek, Cue::Want]) && is_noun_sought(it));
+        let says_something = message
+            .clauses
+            .iter()
+            .any(|it| it.has(Cue::Generic) && it.any(&[Cue::Seek, Cue::Want, Cue::With]) && !it.terms().any(is_head));
         let active = self.context.agenda.active().map(|purchase| &purchase.plan.need);
-        let is_free = active.is_none_or(|need| need.is_any_kind);
-        let is_new = has(said, &[Cue::Seek, Cue::Want]) && advice >= if self.is_choosing() { SURE } else { LIKELY };
-        let is_unread =
-            stated.kinds.is_empty() && !acts.iter().any(|act| matches!(act, Act::Ask { .. } | Act::Point { .. }));
-        let is_advice = match () {
-            () if !is_free => is_new && !names_goods,
-            () if advice >= LIKELY => !names_goods || stated.kinds.is_empty(),
-            () if names_goods => false,
-            () => is_unread && (seeking >= POSSIBLE || (active.is_some() && self.kinds.share(&ASIDE) < SURE)),
+        let is_read =
+            stated.names_a_kind() || message.acts.iter().any(|act| act.item().is_some_and(|it| it.only().is_some()));
+        let is_named = message.terms().any(|term| term.name >= SURE && !term.is_strange);
+        let least = match () {
+            () if is_named && message.acts.iter().any(|act| act.products().next().is_some()) => return None,
+            () if self.kinds.share(&[Kind::Need]) >= SURE && message.terms().any(is_head) => return None,
+            () if is_requested && stated.names_a_kind() && advice < SURE => return None,
+            () if message.clauses.first().is_some_and(|clause| self.opens_with_goods(clause))
+                && message.clauses.len() == 1 =>
+            {
+                return None;
+            }
+            () if active.is_some_and(|need| !need.is_any_kind) => {
+                let is_new =
+                    message.has(&[Cue::Seek, Cue::Want]) && advice >= if self.is_choosing() { SURE } else { LIKELY };
+                is_new.then_some(Support::Firm)?
+            }
+            () if !stated.budget.is_open() => (!is_read || advice >= POSSIBLE).then_some(Support::Firm)?,
+            () if advice >= LIKELY || (says_something && self.kinds.share(&SEEKING) >= POSSIBLE) => Support::Kind,
+            () if is_read => (advice >= POSSIBLE).then_some(Support::Firm)?,
+            () if active.is_some() || advice >= POSSIBLE => Support::Kind,
+            () => (self.kinds.share(&ASIDE) < LIKELY && self.kinds.share(&[Kind::Help]) < POSSIBLE)
+                .then_some(Support::Firm)?,
         };
-        if !is_advice {
-            return None;
-        }
         let earlier = active.filter(|need| need.is_any_kind && stated.budget.is_open()).map(|need| need.budget);
-        let budget = earlier.unwrap_or(stated.budget);
-        let mut need = Need { purpose: self.purpose(said), budget, order: stated.order, ..Need::default() };
-        let hits = suited(&need, &self.matcher, self.scene);
+        let (budget, purpose) = (earlier.unwrap_or(stated.budget), message.purpose.clone());
+        let mut need = Need { purpose, budget, order: stated.order.clone(), ..Need::default() };
+        let (hits, support) = suited(&need, &self.matcher, self.scene);
         need.kinds = Selection { hits, unmet: Vec::new() }.kinds(&self.matcher);
-        let manner = if has(said, &[Cue::Change, Cue::InsteadOf]) { Manner::Instead } else { Manner::Plain };
-        (!need.kinds.is_empty()).then(|| vec![Act::Seek { need, manner }])
+        let manner = if message.has(&[Cue::Change, Cue::InsteadOf]) { Manner::Instead } else { Manner::Plain };
+        (support >= least).then_some(Act::Seek { need, manner })
+    }
+
+    /// As in a search box: "cat food with fish".
+    fn opens_with_goods(&self, clause: &Clause) -> bool {
+        let language = self.matcher.language;
+        let is_noun = clause.words.first().is_some_and(|word| language.uses.nouns.contains(&language.stem(word)));
+        is_noun && self.is_terse && !clause.any(&[Cue::Auxiliary, Cue::Speaker, Cue::Not])
     }
 
     /// A budget alone, a vague wish, and "I don't know" to a question about it.
-    fn anything(&self, acts: &[Act], said: &[Clause]) -> Option<Vec<Act>> {
-        let (stated, agenda) = (wish(acts), self.context.agenda);
-        let is_lost = |act: &Act| matches!(act, Act::Help { .. } | Act::Remark | Act::Unclear | Act::Wait | Act::No);
-        let is_vague = self.kinds.share(&[Kind::Advice, Kind::Help]) >= LIKELY;
-        let is_general = !stated.names_a_kind() || (stated.kinds.is_empty() && is_vague && !has(said, &[Cue::Stock]));
-        let has_search = acts.iter().any(|act| matches!(act, Act::Seek { .. }));
-        let need = Need { budget: stated.budget, ..Need::vague() };
-        let Some(purchase) = agenda.active().map(|purchase| &purchase.plan).filter(|_| self.is_choosing()) else {
-            let is_help = acts.iter().any(|act| matches!(act, Act::Help { .. }));
-            let has_budget = !need.budget.is_open() && stated.options.is_empty() && agenda.active().is_none();
-            let is_wish = (is_vague && (has_search || acts.iter().all(is_lost))) || is_help || has_budget;
-            return (is_general && is_wish).then(|| vec![Act::Seek { need, manner: Manner::Plain }]);
+    fn anything(&self, message: &Message) -> Option<Act> {
+        let (stated, agenda) = (&message.stated, self.context.agenda);
+        let vagueness = self.kinds.share(&[Kind::Advice, Kind::Help, Kind::Indifferent]);
+        let is_opening = message.acts == [Act::Unclear] && agenda.active().is_none();
+        let is_vague = vagueness >= if is_opening && self.kinds.share(&SERVICE) < POSSIBLE { POSSIBLE } else { LIKELY };
+        let is_paraphrase = self.context.knows_meaning && !message.purpose.is_empty();
+        let is_lacking = stated.kinds.is_empty() && is_vague && !is_paraphrase;
+        let is_general = (stated.options.is_empty() || vagueness >= SURE) && (!stated.names_a_kind() || is_lacking);
+        let is_help = message.acts.iter().any(|act| matches!(act, Act::Help { .. }));
+        let is_about_product = message.acts.iter().any(|act| act.products().next().is_some());
+        let seek = |budget, is_any_kind| Act::Seek {
+            need: Need { budget, is_any_kind, ..Need::default() },
+            manner: Manner::Plain,
         };
-        let is_waiting = purchase.need.is_any_kind || purchase.shown.is_empty();
+        if !is_general || is_about_product {
+            return None;
+        }
+        let Some(purchase) = agenda.active().map(|purchase| &purchase.plan).filter(|_| self.is_choosing()) else {
+            let has_budget = !stated.budget.is_open() && agenda.active().is_none();
+            let is_at_a_loss = !stated.without.is_empty() && stated.with.is_empty() && agenda.active().is_none();
+            return (is_vague || is_help || has_budget || is_at_a_loss).then(|| seek(stated.budget, true));
+        };
         let is_elsewhere = self.kinds.share(&[Kind::Other, Kind::Thanks, Kind::Greeting, Kind::GiveUp]) >= LIKELY;
-        let is_blank =
-            (acts.iter().all(is_lost) || (has_search && is_general && stated.options.is_empty())) && !is_elsewhere;
-        match (is_waiting && is_blank, purchase.shown.is_empty() && need.budget.is_open()) {
-            (false, _) => None,
-            (true, true) => Some(vec![Act::More]),
-            (true, false) => Some(vec![Act::Seek { need: Need { is_any_kind: false, ..need }, manner: Manner::Plain }]),
+        let is_by_use = purchase.need.words.is_empty() && !purchase.need.purpose.is_empty();
+        let budget = if stated.budget.is_open() { purchase.need.budget } else { stated.budget };
+        match () {
+            () if is_elsewhere || (message.acts.contains(&Act::More) && !is_by_use) => None,
+            () if purchase.shown.is_empty() && stated.budget.is_open() => Some(Act::More),
+            () if purchase.need.is_any_kind && (is_vague || is_help || message.has(&[Cue::Seek])) => {
+                Some(seek(budget, false))
+            }
+            () => (is_by_use && !budget.is_open() && (is_vague || is_help || message.acts.contains(&Act::More)))
+                .then(|| seek(budget, true)),
         }
     }
 
@@ -252,4 +337,8 @@ impl Reader<'_> {
 
 fn has_pick(act: &Act) -> bool {
     matches!(act, Act::Recommend { picks, .. } if !picks.is_empty())
+}
+
+fn rests_on_price(act: &Act) -> bool {
+    matches!(act, Act::Recommend { picks, .. } if picks.iter().all(|pick| pick.rationale == Rationale::Cheapest))
 }

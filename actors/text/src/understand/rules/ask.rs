@@ -22,8 +22,12 @@ const MAX_WORDS_AROUND_ANSWER: usize = 2;
 
 impl Reader<'_> {
     pub(super) fn compare(&mut self, clause: &Clause) -> Vec<Act> {
+        // In "which is cheaper, A or B?", the superlative is the question and no third product.
+        let is_rival = |it: &&Mention| {
+            clause.mentions.len() < 3 || !matches!(it.pointer, Some(Pointer::Extreme(_))) || !it.terms.is_empty()
+        };
         let referents: Vec<_> =
-            clause.mentions.iter().map(|mention| self.refer(mention, clause, Scope::View)).collect();
+            clause.mentions.iter().filter(is_rival).map(|it| self.refer(it, clause, Scope::View)).collect();
         let named: Vec<_> = referents.iter().filter(|referent| referent.is_explicit).collect();
         let is_cued = clause.has(Cue::Compare);
         let is_particular = |referent: &&&Referent| {
@@ -148,7 +152,9 @@ impl Reader<'_> {
         };
         let mut told: Vec<String> = clause.meanings.iter().flat_map(|meaning| meaning.fact.iter().cloned()).collect();
         told.extend(order.and_then(|order| order.unit.clone()));
-        told.extend(clause.meanings.iter().filter_map(|meaning| meaning.unit.clone()));
+        // In "size M", the letter is no unit.
+        let is_option = |unit: &String| referent.item.options.values().any(|value| value.eq_ignore_ascii_case(unit));
+        told.extend(clause.meanings.iter().filter_map(|meaning| meaning.unit.clone()).filter(|unit| !is_option(unit)));
         let asks_variant = clause.any(&[Cue::Size, Cue::Color]) || !referent.item.options.is_empty();
         let asks_fact = clause.meanings.iter().any(|meaning| !meaning.fact.is_empty());
         if (clause.has(Cue::Price) && !asks_fact) || order.is_some_and(|order| order.unit.is_none() && told.is_empty())

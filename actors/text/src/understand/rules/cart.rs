@@ -7,12 +7,13 @@ use faden_bdi::reconsider::session::Question;
 use faden_classifier::kind::Kind;
 
 use super::Reader;
-use super::bind::MIN_UNLISTED_SIZE;
+use super::bind::{MIN_UNLISTED_SIZE, axis_of};
 use super::clause::Clause;
 use super::kind::{LIKELY, SEEKING, SURE};
 use super::mention::{Article, Mention, Pointer, Role};
 use super::refer::{Referent, Scope};
 use crate::language::cue::Cue;
+use faden_bdi::need::Options;
 
 const SECOND_THOUGHTS: [Cue; 4] = [Cue::Change, Cue::Exchange, Cue::Anyway, Cue::InsteadOf];
 
@@ -287,7 +288,8 @@ impl Reader<'_> {
             return Some(Act::ChangeQuantity { item: line, by: quantity.unwrap_or(1) })
                 .filter(|_| quantity.is_none_or(|by| by > 0));
         }
-        let is_new_variant = !options.is_empty() && !self.holds(&line);
+        let old = self.old_options(mention, &line).filter(|_| is_second_thought || clause.has(Cue::Set));
+        let is_new_variant = !options.is_empty() && (!self.holds(&line) || old.is_some());
         if is_new_variant
             && !clause.any(&[Cue::Also, Cue::Yet])
             && (is_second_thought || !(clause.has(Cue::And) && quantity.is_some()))
@@ -296,7 +298,7 @@ impl Reader<'_> {
             let is_correction = self.has_just_added() && clause.any(&[Cue::Size, Cue::Please, Cue::Want]);
             let is_guess = line.is_guess || !(is_second_thought || is_correction || clause.has(Cue::Set));
             return Some(Act::Swap {
-                item: self.replaced(clause, Item { options: Default::default(), is_guess, ..line }),
+                item: self.replaced(clause, Item { options: old.unwrap_or_default(), is_guess, ..line }),
                 to: Item { options, ..Item::default() },
             });
         }
@@ -319,11 +321,20 @@ impl Reader<'_> {
             .map(|quantity| Act::SetQuantity { item: Item { is_guess: line.is_guess || !is_cued, ..line }, quantity })
     }
 
+    /// Of two values on one axis, as in "from 42 to 44", the one that a line has and that is not `wanted`.
+    fn old_options(&self, mention: &Mention, wanted: &Item) -> Option<Options> {
+        let products = self.products(&wanted.candidates);
+        let stated = mention.terms.iter().filter_map(|term| axis_of(term, &products));
+        let others = stated.filter(|(axis, value)| wanted.options.get(axis).is_some_and(|new| new != value));
+        let mut lines = others.map(|option| Item { options: [option].into(), ..wanted.clone() });
+        lines.find(|line| self.holds(line)).map(|line| line.options)
+    }
+
     /// The line that "instead of 43" names, or else the one that was changed last.
     fn replaced(&self, clause: &Clause, mut line: Item) -> Item {
         let old = clause.mentions.iter().find(|mention| mention.is_replaced);
-        line.options =
-            old.map(|mention| self.bind(mention, &self.products(&line.candidates)).options).unwrap_or_default();
+        line.options
+            .extend(old.into_iter().flat_map(|mention| self.bind(mention, &self.products(&line.candidates)).options));
         let last = self.last_line().filter(|(product, _)| line.options.is_empty() && line.only() == Some(product.id()));
         Item { sku: last.map(|(_, sku)| sku.clone()), ..line }
     }

@@ -57,7 +57,9 @@ impl Reader<'_> {
         let has_verb = clause.any(&[Cue::Take, Cue::Put, Cue::Remove, Cue::Seek, Cue::Exchange, Cue::Compare]);
         let cue = match () {
             () if has_verb => None,
-            () if is_order && self.kinds.share(&[Order]) >= SURE && has_product => Some(Cue::Take),
+            () if is_order && self.kinds.share(&[Order]) >= SURE && has_product && !clause.has_reservation => {
+                Some(Cue::Take)
+            }
             () if clause.kinds.share(&[CartEdit]) >= SURE
                 && self.has_just_added()
                 && clause.mentions.iter().all(|it| !it.has_head())

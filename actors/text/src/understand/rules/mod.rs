@@ -136,7 +136,7 @@ pub(super) fn read(
     }
     reader.complete(&mut acts);
     (reader.screen, reader.focus) = (context.agenda.screen().to_vec(), focus);
-    let mut acts = reader.advise(acts, &said);
+    let mut acts = reader.advise(acts, &said, classified.tokens);
     if let Some(page) = page.filter(|_| says_this || said.iter().all(|clause| reader.spoken_of(clause).is_none())) {
         acts = acts.into_iter().map(|act| page.complete(act, says_this, context)).collect();
     }

@@ -36,8 +36,9 @@ impl Reader<'_> {
             self.pool = self.best_of(&selection);
         }
         let among = if need.names_a_kind() { Some(&selection.hits) } else { current.as_ref() };
+        let is_seeking = clause.kinds.share(&SEEKING) >= POSSIBLE || (clause.has(Cue::Which) && need.names_a_kind());
         let is_terse = clause.terms().filter(|term| term.is_plain_word()).count() <= MAX_TERSE_WORDS
-            && (clause.kinds.share(&SEEKING) >= POSSIBLE || !clause.kinds.is_known());
+            && (is_seeking || !clause.kinds.is_known());
         for Said { concept, term } in runs.into_iter().flatten() {
             let is_met =
                 among.map_or(!concept.hits.is_empty(), |hits| concept.hits.meets(hits)) || !concept.denied.is_empty();

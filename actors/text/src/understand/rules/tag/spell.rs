@@ -48,6 +48,10 @@ pub(super) fn respell(tokens: &[Token], matcher: Matcher) -> Vec<Token> {
             plain.extend(words.iter().map(|word| put(word, Shape::Word)));
         } else if let Some(shade) = shade_in(word, matcher).filter(|_| is_unknown()) {
             plain.push(put(shade, Shape::Word));
+        } else if let Some(sounded) =
+            Some(lexicon.sounded(word)).filter(|it| it != word && is_unknown() && vocabulary.has(it, &NAMING))
+        {
+            plain.push(put(&sounded, Shape::Word));
         } else if corrections < MAX_CORRECTIONS && is_unknown() {
             corrections += 1;
             plain.push(corrected(word, matcher).map_or_else(|| token.clone(), |word| put(word, Shape::Word)));
