@@ -8,7 +8,7 @@ use faden_actors::answer::Answer;
 use faden_actors::chat::Message;
 use faden_actors::ports::store::Store;
 use faden_actors::session::Caller;
-use faden_actors::{Agent, Dependencies, Error, random_hex};
+use faden_actors::{Agent, Dependencies, Error};
 use serde_json::Value;
 
 use crate::daemon::{CATALOG, PATIENCE};

@@ -11,7 +11,7 @@ use crate::recorded::id;
 async fn the_add_on_is_the_merchants_cross_selling_that_can_be_bought() {
     let site = Site::start().await;
     for (token, add_on) in [("first", "WESTE"), ("second", "MERINO")] {
-        let session = site.daemon.session().await;
+        let session = site.daemon.open_session(None).await;
         let reply = site.say(&session, token, "Leg den Gratläufer in 43 in den Warenkorb").await;
         assert_eq!(reply["products"][0]["id"], add_on, "{reply}");
         site.shop.act(|world| world.edit("WESTE", "stock", 0.into())).await;
@@ -22,7 +22,8 @@ async fn the_add_on_is_the_merchants_cross_selling_that_can_be_bought() {
 #[tokio::test]
 async fn shipping_is_told_in_general_for_a_product_and_for_the_cart() {
     let site = Site::start().await;
-    let (session, day) = (site.daemon.session().await, |days| (Utc::now() + TimeDelta::days(days)).format("%d.%m.%Y"));
+    let (session, day) =
+        (site.daemon.open_session(None).await, |days| (Utc::now() + TimeDelta::days(days)).format("%d.%m.%Y"));
     let general = site.say(&session, "t", "Was kostet der Versand?").await;
     assert_says(&general, "Standard: CHF 7.90, kostenlos ab CHF 100.00, 1-3 Tage");
 
@@ -52,7 +53,7 @@ async fn the_best_rated_is_recommended_unless_the_merchant_has_switched_reviews_
         site.shop.world().hides_reviews = hides_reviews;
         site.shop.act(|world| world.edit("KAMM", "ratingAverage", 4.5.into())).await;
         let advice = async || {
-            let session = site.daemon.session().await;
+            let session = site.daemon.open_session(None).await;
             site.say(&session, "t", TRAIL_SHOES).await;
             let reply = site.say(&session, "t", "Welchen würden Sie empfehlen?").await;
             reply["text"].as_str().unwrap().contains(reason).then_some(reply)
@@ -64,7 +65,7 @@ async fn the_best_rated_is_recommended_unless_the_merchant_has_switched_reviews_
 #[tokio::test]
 async fn a_line_that_the_shop_takes_out_is_told() {
     let site = Site::start().await;
-    let session = site.daemon.session().await;
+    let session = site.daemon.open_session(None).await;
     site.say(&session, "t", "Leg den Kammflug Pro in 43 in den Warenkorb").await;
     site.say(&session, "t", "Leg die Nachtsteig 400 in den Warenkorb").await;
     site.shop.act(|world| world.edit("KAMM-43", "stock", 0.into())).await;

@@ -106,6 +106,7 @@ impl Chat {
             Some(SessionCommand::Reply { speech }) => return speech,
             Some(SessionCommand::Search { query }) => SessionEvent::Found { findings: self.search(&query) },
             Some(SessionCommand::FindAddOn { .. }) => SessionEvent::Found { findings: Findings::default() },
+            Some(SessionCommand::QuoteDelivery { .. }) => SessionEvent::DeliveryQuoted { deliveries: Vec::new() },
             Some(SessionCommand::SetLines { changes }) => {
                 let mut cart = self.state.beliefs.cart().clone();
                 changes.iter().for_each(|change| cart.set(&change.sku, change.to.min(self.line_limit)));
