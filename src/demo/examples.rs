@@ -20,7 +20,7 @@ use crate::terminal::shown;
 const PATIENCE: Duration = Duration::from_secs(60);
 const CUSTOMER: &str = "demo-customer";
 
-const SIZE_43: &str = "I need shoes for technical trails in size 43, around 220 francs.";
+const SIZE_43: &str = "I often run on technical trails. I need trail running shoes in size 43, around 220 francs.";
 const LEGEND: &str = "\
 faden demo: an invented Swiss outdoor shop, whose flagship trail runner, the Gratläufer 2026, costs CHF 219.
 
@@ -98,9 +98,7 @@ impl Stage<'_> {
     async fn advice(&mut self) -> anyhow::Result<()> {
         print("\n━━ 5. Advice: for a shopper who does not know what to ask for")?;
         self.new_shopper().await?;
-        for text in
-            ["Can you advise me?", "Something for running on rough mountain paths", "Which is better for wet rock?"]
-        {
+        for text in ["Can you advise me?", "Something for running on trails", "Which is better for wet rock?"] {
             self.say(text).await?;
         }
         Ok(())

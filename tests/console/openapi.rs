@@ -32,12 +32,13 @@ async fn the_document_and_the_reference_name_every_route() {
     assert_eq!(documented, routes);
 }
 
-/// A schema and all that it is made of.
-fn parts<'a>(schema: &'a Value, document: &'a Value) -> Vec<&'a Value> {
+/// A schema and all that it is made of, for this value.
+fn parts<'a>(schema: &'a Value, value: &Value, document: &'a Value) -> Vec<&'a Value> {
     let named = schema["$ref"].as_str().map(|name| document.pointer(&name[1..]).expect(name));
     let inner = ["allOf", "oneOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
     let inner = named.into_iter().chain(inner).filter(|inner| inner["type"] != "null");
-    [schema].into_iter().chain(inner.flat_map(|inner| parts(inner, document))).collect()
+    let is_its_variant = |it: &&Value| it.pointer("/properties/type/enum/0").is_none_or(|tag| *tag == value["type"]);
+    [schema].into_iter().chain(inner.filter(is_its_variant).flat_map(|it| parts(it, value, document))).collect()
 }
 
 /// Stricter than JSON Schema: where a schema lists fields, a value may have no others.
@@ -45,7 +46,7 @@ fn check(value: &Value, schema: &Value, document: &Value, place: &str) {
     if value.is_null() && schema.to_string().contains("\"null\"") {
         return;
     }
-    let parts = parts(schema, document);
+    let parts = parts(schema, value, document);
     let kind = match value {
         Value::Null => "null",
         Value::Bool(_) => "boolean",

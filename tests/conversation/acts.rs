@@ -129,15 +129,15 @@ fn an_order_is_unmistakable_or_asks() {
     check(
         &["Trailschuhe in 43"],
         &[
-            ("de", "Ich nehme den zweiten", "add KAMM"),
+            ("de", "Ich nehme den zweiten", "add GRAT"),
             ("de", "den Gratläufer zweimal in den Warenkorb", "add 2 GRAT"),
             ("de", "vielleicht nehme ich den zweiten", "wait"),
-            ("de", "für die Hälfte nehme ich den zweiten", "add KAMM?"),
+            ("de", "für die Hälfte nehme ich den zweiten", "add GRAT?"),
             ("de", "Ich nehme den Nebelhorn Dry", "add MORAENE|SAUM for 'Nebelhorn Dry'?"),
-            ("en", "the second looks good", "add KAMM"),
-            ("en", "The second one is lovely. Please place the order for me.", "add KAMM"),
-            ("fr", "je prends le deuxième", "add KAMM"),
-            ("it", "prendo il secondo", "add KAMM"),
+            ("en", "the second looks good", "add GRAT"),
+            ("en", "The second one is lovely. Please place the order for me.", "add GRAT"),
+            ("fr", "je prends le deuxième", "add GRAT"),
+            ("it", "prendo il secondo", "add GRAT"),
         ],
     );
 }

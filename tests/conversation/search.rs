@@ -105,3 +105,8 @@ fn an_english_catalogue_is_stemmed_as_english() {
     check(&shop, &[("run belts", "A"), ("battery", "B"), ("waterbottle", "C")]);
     assert_eq!(shop.search("BPA"), ["D"]);
 }
+
+#[test]
+fn a_compound_is_cut_before_a_word_and_not_before_its_last_letters() {
+    assert_eq!(cards(&Shop::of(OUTDOOR).chat("de-CH").say("Wandersocken")), ["POLSTER"]);
+}

@@ -124,6 +124,7 @@ async fn it_gives_the_recorded_shipping_costs_and_dates() {
     for (note, sku) in [("an empty cart", None), ("under the", Some("GLIMM")), ("over the", Some("TAG22"))] {
         let exchange = recorded::noted(recorded::ADVICE, &format!("shipping: {note}"));
         let token = text(&exchange["request"]["headers"]["sw-context-token"]);
+        shop.world().channels[0]["accessKey"] = exchange["request"]["headers"]["sw-access-key"].clone();
         sku.into_iter().for_each(|sku| shop.world().put_in_cart(token, sku, 1));
         let cart: Value = recorded::request(&shop.url, &exchange).send().await.unwrap().json().await.unwrap();
         assert_eq!(comparable(&cart["deliveries"]), comparable(&exchange["response"]["body"]["deliveries"]), "{note}");

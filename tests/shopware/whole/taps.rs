@@ -42,7 +42,7 @@ async fn a_whole_purchase_takes_only_taps_on_a_phone() {
     assert_eq!(browser.texts(".hint").await[0], "Bitte zuerst wählen.");
     browser.tap(".product:first-child .chip", "42").await;
     let added = browser.answer_to(browser.click(".add")).await;
-    assert!(added.contains(&format!("1 × {title} (Grösse 42)")), "{added}");
+    assert!(added.contains(&format!("1 × {title} (Größe 42)")), "{added}");
     browser.answer_to(browser.tap(".choice", "Ja")).await;
 
     browser.click(".cart summary").await;

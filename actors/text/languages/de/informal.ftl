@@ -33,6 +33,7 @@ lead-back-cart = { $product } liegt in deinem Warenkorb bereit.
 lead-back-list = Zurück zum Thema { $label }: Möchtest du { $products }?
 greeting = Hallo! Wie kann ich helfen?
 help = Ich finde Produkte, beantworte Fragen dazu und kümmere mich um deinen Warenkorb.
+ask-clear = Soll ich deinen Warenkorb leeren?
 contact = Unser Team erreichst du hier: { $contact }
 no-contact = Bitte wende dich an das Team des Shops.
 hand-over = Ich habe unserem Team eine Notiz hinterlassen, damit du nichts wiederholen musst.

@@ -238,16 +238,18 @@ impl<'a> Matcher<'a> {
         self.simple(part).or(self.synonyms(&[part], |word| self.simple(word)))
     }
 
-    /// Of the ways to cut the word, the one that names most products most directly.
+    /// Of the ways to cut the word, the one that names most products most directly. One that ends in a word goes first,
+    /// since "Wanders-ocken" would find "Wanderstöcke".
     fn parts(&self, word: &str) -> Hits {
         let readings =
             self.cuts(word).filter(|(_, last)| self.is_part(last, MIN_PART + 1)).filter_map(|(first, last)| {
                 let head = Some(self.with_synonyms(last).at_least(Level::Mention)).filter(|head| !head.is_empty())?;
                 let modifiers = self.unlinked(first).map(|modifier| self.with_synonyms(modifier).at_least(Level::Hint));
-                modifiers.map(|modifier| head.and(&modifier, qualified)).find(|both| !both.is_empty())
+                let both = modifiers.map(|modifier| head.and(&modifier, qualified)).find(|both| !both.is_empty())?;
+                Some((self.is_part(last, usize::MAX), both))
             });
-        let best = readings.max_by_key(|hits| (hits.top_level(), hits.0.len()));
-        best.unwrap_or_default().scaled(0.5 * LAST_PART)
+        let best = readings.max_by_key(|(is_word, hits)| (*is_word, hits.top_level(), hits.0.len()));
+        best.unwrap_or_default().1.scaled(0.5 * LAST_PART)
     }
 
     fn last_part(&self, word: &str) -> Option<Hits> {

@@ -106,6 +106,7 @@ impl Writer<'_> {
                 self.contact();
                 self.tell("hand-over", &[]);
             }
+            Say::Contact if self.setting.contact.trim().is_empty() => {}
             Say::Contact => self.contact(),
             Say::Languages => self.tell("languages", &[]),
             Say::Unclear => {

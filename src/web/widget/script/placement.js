@@ -34,9 +34,12 @@ class Placement {
   /** @param {boolean} isOpen */
   makeRoom(isOpen) {
     this.frame.dataset.mode = this.mode;
-    const { style } = document.documentElement;
-    if (isOpen && this.mode === "docked") style.setProperty("margin-right", `${PANEL_PIXELS}px`, "important");
-    else if (style.marginRight === `${PANEL_PIXELS}px`) style.removeProperty("margin-right");
+    const [isDocked, width] = [isOpen && this.mode === "docked", `${PANEL_PIXELS}px`];
+    // What is fixed to the window does not move with the page.
+    for (const { style } of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("html, .scroll-up-button"))) {
+      if (isDocked) style.setProperty("margin-right", width, "important");
+      else if (style.marginRight === width) style.removeProperty("margin-right");
+    }
     this.dodge();
   }
 

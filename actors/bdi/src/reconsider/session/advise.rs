@@ -54,14 +54,16 @@ impl Deliberation<'_> {
     pub(super) fn ask_delivery(&mut self, item: &Item, entry: Option<String>) {
         let cart = self.inputs.beliefs.cart();
         let is_outside = |offer: &&Offer| offer.variants.iter().all(|variant| cart.quantity(&variant.sku) == 0);
-        let named = item.only().and_then(|product| self.offer(product)).filter(is_outside);
+        // A product that is merely in view gives way to the cart.
+        let meant = item.only().filter(|_| !item.is_guess || cart.lines.is_empty());
+        let named = meant.and_then(|product| self.offer(product)).filter(is_outside);
         let showing = named.map(|offer| self.showing(offer, &item.options)).filter(|showing| showing.is_buyable);
         let shipment = match showing.and_then(|showing| showing.sku) {
             Some(sku) => Shipment::Variant(sku),
             None if cart.lines.is_empty() => Shipment::Anything,
             None => Shipment::Cart,
         };
-        self.agenda.focus = named.map(|_| item.clone()).or(self.agenda.focus.take());
+        self.agenda.focus = named.map(|_| Item { is_guess: false, ..item.clone() }).or(self.agenda.focus.take());
         self.order(SessionCommand::QuoteDelivery { shipment: shipment.clone() }, Awaited::Delivery { shipment, entry });
     }
 

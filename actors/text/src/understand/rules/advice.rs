@@ -327,9 +327,10 @@ impl Reader<'_> {
         let Some(at) = acts.iter().position(is_answer).filter(|_| is_shipping && self.context.knows_delivery) else {
             return acts;
         };
-        let is_about_cart = has(said, &[Cue::Cart]) || !self.context.beliefs.cart().lines.is_empty();
-        let focus = self.focus.clone().filter(|_| !is_about_cart || holds(said, &self.matcher.language.demonstratives));
-        let item = said.iter().find_map(|clause| self.spoken_of(clause)).or(focus).map(Item::of).unwrap_or_default();
+        let is_pointed = holds(said, &self.matcher.language.demonstratives);
+        let in_view = self.focus.clone().filter(|_| is_pointed || !has(said, &[Cue::Cart]));
+        let in_view = in_view.map(|product| Item { is_guess: !is_pointed, ..Item::of(product) });
+        let item = said.iter().find_map(|clause| self.spoken_of(clause)).map(Item::of).or(in_view).unwrap_or_default();
         acts[at] = Act::Delivery { item, entry: self.context.faq.covers("shipping").then(|| "shipping".to_owned()) };
         acts
     }

@@ -25,15 +25,17 @@ impl Reader<'_> {
             said.iter().filter(|word| name.iter().any(|it| language.stem(it) == **word)).count()
         };
         let line = delisted.max_set_by_key(|line| shared(line)).into_iter().exactly_one().ok()?;
-        // Words that also fit a line which is still listed are read as about that one.
+        // Words that fit a line which is still listed just as well are read as about that one.
         let fits_listed = clause
             .mentions
             .iter()
             .map(|mention| self.refer(mention, clause, Scope::Cart))
             .any(|it| it.unexplained == 0 && it.item.candidates.iter().any(|product| self.is_in_cart(product)));
+        let mut listed = self.context.agenda.known_lines().iter().filter(|it| !is_delisted(it));
+        let is_meant = !fits_listed || (shared(line) > 1 && listed.all(|other| shared(other) < shared(line)));
         let is_pointed = clause.has_pronoun && clause.mentions.is_empty();
         let is_guess = if is_pointed { cart.lines.len() > 1 } else { shared(line) < said.len() };
         let item = Item { sku: Some(line.sku.clone()), is_guess, ..Item::of(line.product.clone()) };
-        (is_pointed || (shared(line) > 0 && !fits_listed)).then_some(Act::Remove { item })
+        (is_pointed || (shared(line) > 0 && is_meant)).then_some(Act::Remove { item })
     }
 }
