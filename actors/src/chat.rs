@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use chrono::Utc;
+use faden_bdi::cart::Cart;
 use faden_bdi::catalogue::Catalogue;
 use faden_bdi::id::{CustomerId, SessionId};
 use faden_bdi::percept::{Percept, SessionEvent};
@@ -10,10 +11,12 @@ use faden_text::action::Action;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::answer::{Answer, CartView, Resumed};
+use crate::answer::{Answer, CartView, Exchange, Resumed};
 use crate::messages::{FinishTurn, Perceive, ReadShopper, Remember, Stimulus};
+use crate::ports::shop::Shopper;
+use crate::session::digest::{Failure, FailureKind};
 use crate::session::locks::Locks;
-use crate::session::transaction::SessionTransaction;
+use crate::session::transaction::{Request, SessionTransaction};
 use crate::session::{Caller, ID_BYTES, Session, retry_on_conflict};
 use crate::shared::Shared;
 use crate::store::{journal, kpi};
@@ -97,6 +100,33 @@ impl Chat {
         self.in_order(session, async move { retry_on_conflict(|| chat.note_view(&caller, &subject)).await }).await
     }
 
+    /// The shopper's thumb on the reply to this message. A thumbs-up takes a thumbs-down back.
+    pub async fn rate(&self, caller: Caller, message: String, is_helpful: bool) -> Result<(), Error> {
+        let (chat, session) = (self.clone(), caller.session.clone());
+        self.in_order(
+            session,
+            async move { retry_on_conflict(|| chat.note_rating(&caller, &message, is_helpful)).await },
+        )
+        .await
+    }
+
+    /// What a new visitor would be answered. Nothing is stored or counted.
+    pub async fn rehearse(&self, locale: &str, text: &str) -> Result<Answer, Error> {
+        let (id, message) = (SessionId::from(random_hex(ID_BYTES)), Message::new(text));
+        let mut session = SessionTransaction::new(&self.shared, id.clone(), Session::new("", locale, None, Utc::now()));
+        session.is_scratch = true;
+        session.request = Some(Request {
+            message: Some(message.id.clone()),
+            shopper: Shopper { session: id, pass: None }.into(),
+            cart: (!self.shared.deps.shop.has_carts()).then(Cart::default),
+            customer: None,
+            can_quote: false,
+            is_in_doubt: false,
+        });
+        let chat = self.clone();
+        self.shared.admit(async move { chat.answer(session, &message).await }).await
+    }
+
     /// Runs `work` after all earlier work on the session.
     async fn in_order<T: Send + 'static>(
         &self,
@@ -125,11 +155,29 @@ impl Chat {
             session = self.finish_turn.ask(FinishTurn(session)).await?;
             session.answer.take_if(|_| !is_this_turn);
         }
+        self.answer(session, message).await
+    }
+
+    async fn answer(&self, mut session: SessionTransaction, message: &Message) -> Result<Answer, Error> {
         if session.answer.is_none() {
             session =
                 self.perceive.ask(Perceive { session, stimulus: Stimulus::Message(message.clone().into()) }).await?;
         }
         session.answer.ok_or_else(|| Error::Failed("the Planner left a message unanswered".into()))
+    }
+
+    async fn note_rating(&self, caller: &Caller, message: &str, is_helpful: bool) -> Result<(), Error> {
+        let mut session = self.enter(caller, None).await?;
+        let journal = journal::of_session(self.shared.store().as_ref(), &session.id).await?;
+        let transcript = journal::transcript(journal.into_iter().map(|(_, entry)| entry));
+        let rated = transcript.into_iter().rfind(|exchange| exchange.id.as_deref() == Some(message));
+        let Exchange { id, text, answer } = rated.filter(|_| !session.is_scratch).ok_or(Error::NotFound("message"))?;
+        let failure = Failure::new(FailureKind::ThumbsDown, id, (&text, &answer.reply), session.language(), Utc::now());
+        session.digest.failures.retain(|known| (known.kind, &known.id) != (failure.kind, &failure.id));
+        if !is_helpful {
+            session.digest.fail(failure);
+        }
+        session.commit().await
     }
 
     /// Keeps the message for whoever looks into the failure, and frees the session of it.

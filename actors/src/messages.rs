@@ -38,6 +38,7 @@ use crate::chat::Message;
 use crate::ports::shop::Claim;
 use crate::queue::event::Who;
 use crate::session::Caller;
+use crate::session::attribution::Credit;
 use crate::session::transaction::SessionTransaction;
 use crate::store::shop_transaction::ShopTransaction;
 use crate::supervision::Job;
@@ -58,7 +59,7 @@ jobs! {
     ReadShopper "read shopper" -> SessionTransaction;
     Perceive "perceive" -> SessionTransaction;
     Retrieve "retrieve" -> SessionRevision;
-    Deliver "deliver" -> ();
+    Deliver "deliver" -> Credit;
     Remember "remember" -> ();
     Rank "rank" -> Vec<ProductId>;
     Committed "committed" -> ();
@@ -90,6 +91,8 @@ pub(crate) enum Stimulus {
     Search(Box<Query>),
     AddOnFor(ProductId),
     Delivery(Shipment),
+    /// With the number that the shopper has named.
+    Orders(Option<String>),
     Percept(Arc<Percept<SessionEvent>>),
 }
 

@@ -1,21 +1,24 @@
 //! Working off the queue.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use chrono::Utc;
+use faden_bdi::id::Sku;
 use faden_bdi::percept::{OrderLine, Percept, SessionEvent, ShopEvent};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::{Itertools, izip};
+use rust_decimal::Decimal;
 
 use crate::leader::{BATCH, Unit, Writer};
 use crate::messages::{Arrival, Deliver};
-use crate::ports::store::Entry;
+use crate::ports::store::{Entry, Write};
 use crate::queue::event::{Body, Event, Who};
 use crate::shared::Shared;
-use crate::store::keys;
 use crate::store::unread::Unread;
+use crate::store::{keys, kpi};
 use crate::supervision::Recipient;
 use crate::world::World;
 use crate::{Error, queue};
@@ -39,7 +42,11 @@ struct Personal {
     who: Who,
     percept: Percept<SessionEvent>,
     marker: String,
+    /// Of an order's lines.
+    amounts: Amounts,
 }
+
+type Amounts = BTreeMap<Sku, Decimal>;
 
 pub(crate) async fn run(writer: Arc<Writer>, retriever: Recipient<Deliver>) -> Result<(), Error> {
     let shared = &writer.shared;
@@ -53,8 +60,13 @@ pub(crate) async fn run(writer: Arc<Writer>, retriever: Recipient<Deliver>) -> R
             continue;
         }
         let (mut units, personal) = sort(&shared.world(), received);
-        for (unit, cause) in deliver(&retriever, personal).await? {
-            units[unit] = Unit { entry: units[unit].entry.take(), fault: Some(cause), ..Unit::default() };
+        for (unit, outcome) in deliver(&retriever, personal).await? {
+            match outcome {
+                Ok(counts) => units[unit].counts = counts,
+                Err(cause) => {
+                    units[unit] = Unit { entry: units[unit].entry.take(), fault: Some(cause), ..Unit::default() }
+                }
+            }
         }
         writer.work_off(&units).await?;
     }
@@ -89,7 +101,8 @@ fn sort(world: &World, received: Received) -> (Vec<Unit>, Vec<Personal>) {
             Ok(Marked { mut event, marker, is_duplicate }) => {
                 event.time.get_or_insert(entry.id.time());
                 let about_shopper = split(event, is_duplicate, world, &mut unit);
-                personal.extend(about_shopper.map(|(who, percept)| Personal {
+                personal.extend(about_shopper.map(|(who, percept, amounts)| Personal {
+                    amounts,
                     unit: units.len(),
                     who,
                     percept,
@@ -104,7 +117,12 @@ fn sort(world: &World, received: Received) -> (Vec<Unit>, Vec<Personal>) {
 }
 
 /// Puts what `event` says about the shop into `unit`, and returns what it says about a shopper.
-fn split(event: Event, is_duplicate: bool, world: &World, unit: &mut Unit) -> Option<(Who, Percept<SessionEvent>)> {
+fn split(
+    event: Event,
+    is_duplicate: bool,
+    world: &World,
+    unit: &mut Unit,
+) -> Option<(Who, Percept<SessionEvent>, Amounts)> {
     let Event { source, id, time, body } = event;
     let at = time?;
     let arrival =
@@ -117,38 +135,58 @@ fn split(event: Event, is_duplicate: bool, world: &World, unit: &mut Unit) -> Op
         Body::ShopChanged => unit.unread.push(Unread::Everything),
         Body::Viewed { subject, who } => {
             let product = world.beliefs.resolve(&subject)?.0.id().clone();
-            return Some((who, Percept::new(source, at, SessionEvent::Viewed { product })));
+            return Some((who, Percept::new(source, at, SessionEvent::Viewed { product }), Amounts::new()));
         }
-        Body::Ordered { lines, who } => {
+        Body::Ordered { lines, amounts, who } => {
+            let amounts = if amounts.is_empty() { at_believed_prices(&lines, world) } else { amounts };
             // An order's id leads to a person, so the sales go on record without it.
             let sales =
                 lines.iter().map(|(sku, quantity)| ShopEvent::Sold { subject: sku.to_string(), quantity: *quantity });
             unit.arrivals.extend(sales.map(|sale| arrival(sale, None)));
             let lines = lines.into_iter().map(|(sku, quantity)| {
                 let category = world.beliefs.product_of(sku.as_str()).map(|product| product.category().clone());
-                OrderLine { sku, quantity, category }
+                OrderLine { sku, quantity, category, is_credited: false }
             });
-            return Some((who, Percept::new(source, at, SessionEvent::Ordered { lines: lines.collect() })));
+            return Some((who, Percept::new(source, at, SessionEvent::Ordered { lines: lines.collect() }), amounts));
         }
     }
     None
 }
 
-/// Each shopper's events stay in order. Returns the units that cannot be delivered, with the cause.
-async fn deliver(retriever: &Recipient<Deliver>, personal: Vec<Personal>) -> Result<Vec<(usize, String)>, Error> {
+fn at_believed_prices(lines: &[(Sku, u32)], world: &World) -> Amounts {
+    let mut amounts = Amounts::new();
+    for (sku, quantity) in lines {
+        let price = world.beliefs.product_of(sku.as_str()).and_then(|product| product.variant(sku.as_str())?.price());
+        let sum = amounts.entry(sku.clone()).or_default();
+        *sum = sum.saturating_add(price.map_or(Decimal::ZERO, |price| price.value().times(*quantity).amount));
+    }
+    amounts
+}
+
+/// For each unit: what is to be counted, or why it cannot be delivered.
+type Outcomes = Vec<(usize, Result<Vec<Write>, String>)>;
+
+/// Each shopper's events stay in order.
+async fn deliver(retriever: &Recipient<Deliver>, personal: Vec<Personal>) -> Result<Outcomes, Error> {
     let by_shopper =
         personal.into_iter().into_group_map_by(|event| (event.who.customer.clone(), event.who.sessions.clone()));
     let deliver_all = |all: Vec<Personal>| async move {
-        let mut faults = Vec::new();
-        for Personal { unit, who, percept, marker } in all {
+        let mut outcomes = Outcomes::new();
+        for Personal { unit, who, percept, marker, mut amounts } in all {
             match retriever.ask(Deliver { who, percept: percept.into(), marker }).await {
                 Err(cause @ (Error::Quarantined { .. } | Error::Unreadable(_))) => {
-                    faults.push((unit, cause.to_string()))
+                    outcomes.push((unit, Err(cause.to_string())))
                 }
-                other => other?,
+                Err(error) => return Err(error),
+                Ok(credit) if credit.assisted.is_empty() => {}
+                Ok(credit) => {
+                    amounts.retain(|sku, _| credit.assisted.contains(sku));
+                    let revenue = amounts.into_values().fold(Decimal::ZERO, Decimal::saturating_add);
+                    outcomes.push((unit, Ok(kpi::count_order(revenue, Utc::now()).into())));
+                }
             }
         }
-        Ok::<_, Error>(faults)
+        Ok(outcomes)
     };
     stream::iter(by_shopper.into_values()).map(deliver_all).buffer_unordered(SHOPPERS_AT_ONCE).try_concat().await
 }

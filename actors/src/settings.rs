@@ -19,6 +19,20 @@ pub struct Tuning {
     pub contact: String,
     /// Takes the cart of a shop that has none of its own.
     pub checkout_url: Option<String>,
+    pub ways_to_staff: Vec<Way>,
+}
+
+/// How staff are told of a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+pub enum Way {
+    #[display("mail")]
+    Mail,
+    #[display("webhook")]
+    Webhook,
+}
+
+impl Way {
+    pub const ALL: [Self; 2] = [Self::Mail, Self::Webhook];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +75,7 @@ impl Default for Tuning {
             queue_length: 500_000,
             contact: String::new(),
             checkout_url: None,
+            ways_to_staff: Vec::new(),
         }
     }
 }

@@ -61,6 +61,8 @@ pub(crate) struct Shared {
     pub supervisor: Arc<Supervisor>,
     pub health: HealthLog,
     pub counters: Mutex<Counters>,
+    /// The file's, with what has been taught.
+    pub faq: Mutex<Arc<Faq>>,
     /// The last commit, as the Retriever has published it.
     pub worlds: watch::Receiver<Arc<World>>,
     /// The catalogue is loaded.
@@ -80,6 +82,7 @@ impl Shared {
             supervisor: Arc::new(Supervisor::new(deps.tuning.supervision.clone(), deps.probe.clone())),
             health: HealthLog::new(),
             counters: Mutex::default(),
+            faq: Mutex::new(deps.faq.clone().into()),
             worlds,
             is_ready: AtomicBool::new(false),
             stopping: CancellationToken::new(),
@@ -96,6 +99,10 @@ impl Shared {
 
     pub fn world(&self) -> Arc<World> {
         self.worlds.borrow().clone()
+    }
+
+    pub fn faq(&self) -> Arc<Faq> {
+        self.faq.lock().clone()
     }
 
     pub fn check_open(&self) -> Result<(), Error> {

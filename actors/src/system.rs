@@ -11,9 +11,11 @@ use tokio::sync::watch;
 
 use crate::admin::approvals::Approvals;
 use crate::admin::audit::AuditLog;
+use crate::admin::inbox::Inbox;
 use crate::admin::inspect::Inspector;
 use crate::admin::privacy::Privacy;
 use crate::admin::sessions::Sessions;
+use crate::admin::teaching::Teaching;
 use crate::cart_manager::CartManager;
 use crate::chat::Chat;
 use crate::chatter::Chatter;
@@ -45,6 +47,8 @@ pub struct Agent {
     pub approvals: Approvals,
     pub audit: AuditLog,
     pub privacy: Privacy,
+    pub inbox: Inbox,
+    pub teaching: Teaching,
     shared: Arc<Shared>,
     writer: Arc<Writer>,
     mailboxes: Arc<Mailboxes>,
@@ -91,6 +95,8 @@ impl Agent {
             approvals: Approvals { shared: shared.clone(), locks: locks.clone(), perceive: retriever.recipient() },
             audit: AuditLog { shared: shared.clone() },
             privacy: Privacy { shared: shared.clone() },
+            inbox: Inbox { shared: shared.clone(), locks: locks.clone(), perceive: retriever.recipient() },
+            teaching: Teaching::new(shared.clone()),
             writer: Writer::new(shared.clone(), retriever.recipient(), retriever.recipient()),
             shared,
             mailboxes,
@@ -98,6 +104,7 @@ impl Agent {
         agent.start_actors(snapshot, locks);
         let leading = agent.clone();
         agent.shared.work.spawn(leader::run(agent.writer.clone(), move || leading.leader_tasks()));
+        agent.shared.work.spawn(agent.teaching.clone().follow());
         agent.shared.work.spawn(log_health(agent.shared.clone()));
         agent
     }

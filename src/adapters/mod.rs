@@ -2,7 +2,9 @@
 
 pub mod amqp;
 pub mod index;
+pub mod mail;
 pub mod models;
 pub mod product_file;
 pub mod shopware;
 pub mod store;
+pub(crate) mod webhook;

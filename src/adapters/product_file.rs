@@ -16,6 +16,7 @@ use faden_bdi::belief::quotes::Quote;
 use faden_bdi::cart::Cart;
 use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{IntentionId, Source};
+use faden_bdi::order::Orders;
 use faden_bdi::time::Time;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryFutureExt};
@@ -155,6 +156,10 @@ impl Shop for FileShop {
 
     async fn deliveries(&self, _: &Shopper, _: Goods<'_>) -> Result<Vec<Delivery>, ShopError> {
         Ok(Vec::new())
+    }
+
+    async fn own_orders(&self, _: &Shopper, _: Option<&str>) -> Result<Orders, ShopError> {
+        Ok(Orders::Unavailable)
     }
 
     async fn set_line(&self, _: &Shopper, _: &LineTarget) -> Result<Cart, ShopError> {

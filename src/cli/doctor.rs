@@ -118,6 +118,12 @@ pub(super) async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
         let outcome = outcome.map_err(|error| loaded.err().unwrap_or(error));
         report.add("Language model", outcome, "Start its server, or correct the [model] settings.");
     }
+    if let Some(mailer) = settings.handover.mailer()? {
+        report.add("Mail", mailer.probe().await, "Correct handover.smtp.");
+    }
+    if settings.handover.ways().is_empty() {
+        report.warnings.push("nobody is told of shoppers' requests: set handover.smtp or handover.url".into());
+    }
     if settings.http.admin_token.is_none() {
         report.warnings.push("http.admin_token is not set, so the operator routes and the console are closed".into());
     }

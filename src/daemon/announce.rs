@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
 use backon::{ExponentialBuilder, Retryable};
 use chrono::Utc;
 use faden_actors::Agent;
@@ -13,9 +12,10 @@ use faden_actors::supervision::Component;
 use faden_bdi::intention::Intention;
 use faden_bdi::reconsider::strategy::Discount;
 use itertools::Itertools;
-use secrecy::ExposeSecret;
+use secrecy::SecretString;
 use serde_json::{Value, json};
 
+use crate::adapters::webhook;
 use crate::explain::Explainer;
 use crate::explain::words::{Language, say};
 use crate::web::Site;
@@ -23,14 +23,12 @@ use crate::web::Site;
 /// The proposals of one price file come within moments, and share a message.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5 * 60);
-const SEND_LIMIT: Duration = Duration::from_secs(10);
 const PROPOSALS_A_MESSAGE: usize = 100;
 const PROPOSALS_IN_TEXT: usize = 10;
 
 pub(crate) async fn run(site: Arc<Site>) {
-    let (agent, settings, public_url) = (&site.agent, &site.settings.announce, site.settings.http.public_url.as_ref());
-    let Some(url) = settings.url.as_ref().map(ExposeSecret::expose_secret) else { return };
-    let link = public_url.map(|base| format!("{}/console/proposals", base.as_str().trim_end_matches('/')));
+    let (agent, settings, link) = (&site.agent, &site.settings.announce, site.settings.http.console_url("proposals"));
+    let Some(url) = &settings.url else { return };
     let pauses =
         ExponentialBuilder::new().with_min_delay(2 * LOOK_EVERY).with_max_delay(LONGEST_PAUSE).without_max_times();
     let attempt = || async {
@@ -45,7 +43,7 @@ pub(crate) async fn run(site: Arc<Site>) {
     }
 }
 
-async fn announce(agent: &Agent, url: &str, language: Language, link: Option<&str>) -> anyhow::Result<()> {
+async fn announce(agent: &Agent, url: &SecretString, language: Language, link: Option<&str>) -> anyhow::Result<()> {
     let world = agent.world();
     let ids = world.strategy.proposals().map(|proposal| proposal.id.as_str().into()).collect_vec();
     if ids.is_empty() {
@@ -58,11 +56,7 @@ async fn announce(agent: &Agent, url: &str, language: Language, link: Option<&st
         return Ok(());
     }
     let message = message(&new, Explainer { language, beliefs: &world.beliefs }, link);
-    // A redirect would turn the POST into a GET, and so lose the message.
-    let client = reqwest::Client::builder().timeout(SEND_LIMIT).redirect(reqwest::redirect::Policy::none()).build()?;
-    let sent = client.post(url).json(&message).send().await.map_err(reqwest::Error::without_url);
-    let status = sent.context("cannot announce a proposal")?.status();
-    anyhow::ensure!(status.is_success(), "the webhook answered a proposal with {status}");
+    webhook::post(url, &message).await?;
     let members = new.iter().map(|proposal| (proposal.id.as_str().into(), proposal.deadline.timestamp_millis()));
     let writes = vec![
         Write::UnmarkThrough { key: keys::ANNOUNCED.to_owned(), score: Utc::now().timestamp_millis() },

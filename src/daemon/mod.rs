@@ -2,6 +2,7 @@
 
 mod announce;
 pub mod assembly;
+mod handover;
 pub mod log;
 mod systemd;
 
@@ -20,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use self::assembly::AnyShop;
+use self::handover::Staff;
 use crate::adapters::{amqp, store};
 use crate::import::poll;
 use crate::settings::Settings;
@@ -49,7 +51,7 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
 
 impl Daemon {
     pub fn start(settings: Settings, dependencies: Dependencies, shop: AnyShop, is_demo: bool) -> anyhow::Result<Self> {
-        let listen = settings.http.listen;
+        let (listen, mailer) = (settings.http.listen, settings.handover.mailer()?);
         let listener = TcpListener::bind(listen).with_context(|| format!("cannot listen on {listen} (http.listen)"))?;
         let (address, signals) =
             (listener.local_addr()?, [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]);
@@ -59,6 +61,10 @@ impl Daemon {
         let (server_handle, (tasks, stopping)) = (server.handle(), Default::default());
         let daemon = Self { site, address, server: tokio::spawn(server), server_handle, signals, tasks, stopping };
         daemon.start_tasks(shop);
+        let by_webhook = daemon.site.settings.handover.url.clone().map(Staff::ByWebhook);
+        for staff in mailer.map(|mailer| Staff::ByMail(mailer.into())).into_iter().chain(by_webhook) {
+            daemon.beside(handover::run(daemon.site.clone(), staff));
+        }
         Ok(daemon)
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod narration;
 pub(crate) mod purchase;
+pub(crate) mod request;
 pub(crate) mod strategy;
 pub(crate) mod words;
 
@@ -10,7 +11,7 @@ use faden_bdi::belief::Verdict;
 use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::desire::Ranking;
 use faden_bdi::id::{IntentionId, ProductId, SessionId};
-use faden_bdi::intention::{Reason, Status};
+use faden_bdi::intention::{Kind, Reason, Status};
 use faden_bdi::time::Time;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,7 @@ use crate::explain::words::{Language, say};
 pub(crate) struct Why {
     #[schema(value_type = String)]
     pub id: IntentionId,
-    /// Of a purchase.
+    /// Of a purchase or a request.
     #[schema(value_type = Option<String>)]
     pub session: Option<SessionId>,
     /// Of a strategy intention.
@@ -75,14 +76,14 @@ impl Stage {
     }
 }
 
-/// The session that holds `id` if it is a purchase. Naming it spares a search.
+/// The session that holds `id` if it is a purchase or a request. Naming it spares a search.
 pub(crate) async fn session_of(
     agent: &Agent,
     id: &IntentionId,
     named: Option<SessionId>,
 ) -> Result<Option<SessionId>, Error> {
     match named {
-        _ if !id.as_str().starts_with("purchase-") => Ok(None),
+        _ if !Kind::Purchase.has(id) && !Kind::Handover.has(id) => Ok(None),
         Some(session) => Ok(Some(session)),
         None => agent.sessions.session_with(id).await.map(Some),
     }
@@ -101,7 +102,7 @@ pub(crate) async fn explain(
         Some(session) => {
             let (state, moments) =
                 (agent.sessions.record(&session).await?.state, agent.sessions.moments(&session).await?);
-            explainer.tell_purchase(id, session, &state, &moments).ok_or(Error::NotFound("intention"))
+            explainer.tell_in_session(id, session, &state, &moments).ok_or(Error::NotFound("intention"))
         }
     }
 }

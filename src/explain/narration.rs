@@ -80,7 +80,7 @@ impl Explainer<'_> {
         let latest = changes.chunk_by(|one, other| one.intention == other.intention).filter_map(|path| path.last());
         latest.map(move |change| {
             let what = match change.kind {
-                Kind::Purchase => self.purchase(&change.subject),
+                Kind::Purchase | Kind::Handover => self.session_intention(&change.intention, &change.subject),
                 Kind::Steer => say!(self.language, "why-steer", product = self.name(&change.subject)),
                 Kind::Discount => say!(self.language, "why-a-discount", product = self.name(&change.subject)),
             };

@@ -7,7 +7,7 @@ use faden_bdi::advice::{Facet, MAX_QUESTIONS, Rationale};
 use faden_bdi::cart::Cart;
 use faden_bdi::command::{Say, SessionCommand};
 use faden_bdi::id::{IntentionId, SessionId};
-use faden_bdi::intention::{Status, StatusChange};
+use faden_bdi::intention::{Kind, Status, StatusChange};
 use faden_bdi::need::{Need, Unmet};
 use faden_bdi::percept::SessionEvent;
 use faden_bdi::step::session::SessionState;
@@ -24,7 +24,7 @@ fn status_changes(moment: &Moment) -> impl DoubleEndedIterator<Item = &StatusCha
 
 impl Explainer<'_> {
     /// Every turn of its life counts, also one that left it as it was.
-    pub(super) fn tell_purchase(
+    pub(super) fn tell_in_session(
         self,
         id: &IntentionId,
         session: SessionId,
@@ -32,9 +32,11 @@ impl Explainer<'_> {
         moments: &[Moment],
     ) -> Option<Why> {
         let kept = state.agenda.intentions().iter().find(|intention| intention.id == *id);
+        let request = state.agenda.requests().iter().find(|request| request.id == *id);
         let last = moments.iter().flat_map(status_changes).rfind(|change| change.intention == *id);
         let (subject, status, reason) = kept
             .map(|kept| (&kept.subject, kept.status(), kept.reason()))
+            .or(request.map(|request| (&request.subject, request.status(), request.reason())))
             .or(last.map(|change| (&change.subject, change.to, change.reason)))?;
         let has = |moment: &Moment, test: fn(&StatusChange) -> bool| {
             status_changes(moment).any(|change| change.intention == *id && test(change))
@@ -45,24 +47,36 @@ impl Explainer<'_> {
         let grounds = kept.map(|kept| &kept.committed_on).map(|grounds| {
             say!(self.language, "why-purchase-grounds", turn = grounds.turn, need = self.need(&grounds.need))
         });
+        let grounds =
+            grounds.or(request.map(|it| say!(self.language, "why-request-grounds", turn = it.committed_on.turn)));
         let standing = match kept.filter(|_| status == Status::Active) {
             Some(kept) => {
                 let progress = self.language.term("progress", &kept.plan.progress);
                 say!(self.language, "why-pursued", progress = progress, until = utc(kept.deadline))
             }
-            None => self.ending(status, reason),
+            None => match request.filter(|request| request.is_open()) {
+                Some(request) => say!(self.language, "why-request-open", until = utc(request.deadline)),
+                None => self.ending(status, reason),
+            },
         };
         Some(Why {
             id: id.clone(),
             session: Some(session),
             product: None,
-            title: self.purchase(subject),
+            title: self.session_intention(id, subject),
             status,
             reason,
             grounds: grounds.unwrap_or_default(),
             steps: life.iter().map(|moment| Step { at: moment.at, lines: self.moment(moment, id) }).collect(),
             standing,
         })
+    }
+
+    pub fn session_intention(self, id: &IntentionId, subject: &str) -> String {
+        match Kind::Handover.has(id) {
+            true => say!(self.language, "why-request", matter = self.language.term("matter", &subject)),
+            false => self.purchase(subject),
+        }
     }
 
     pub fn purchase(self, subject: &str) -> String {
@@ -83,7 +97,11 @@ impl Explainer<'_> {
             let latest = step.decision.status_changes.iter().rev().unique_by(|change| &change.intention).collect_vec();
             lines.extend(latest.into_iter().rev().map(|change| Line {
                 see: Some(change.intention.clone()).filter(|other| other != id),
-                ..Stage::Decision.says(self.status_change(self.purchase(&change.subject), change.to, change.reason))
+                ..Stage::Decision.says(self.status_change(
+                    self.session_intention(&change.intention, &change.subject),
+                    change.to,
+                    change.reason,
+                ))
             }));
             if place + 1 == moment.entry.steps.len() && status_changes(moment).all(|change| change.intention != *id) {
                 lines.push(Stage::Decision.says(say!(self.language, "why-kept")));
@@ -129,6 +147,7 @@ impl Explainer<'_> {
                 say!(self.language, "why-set-lines", lines = lines.join(", "))
             }
             SessionCommand::QuoteDelivery { .. } => say!(self.language, "why-delivery"),
+            SessionCommand::ReadOrders { .. } => say!(self.language, "why-orders"),
             SessionCommand::Reply { speech } => speech.iter().find_map(|say| self.advice(say))?,
         })
     }

@@ -1,5 +1,6 @@
 //! All settings. `settings.toml` explains each.
 
+mod handover;
 mod layers;
 mod widget;
 
@@ -20,6 +21,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
+pub use self::handover::Handover;
 pub use self::widget::Widget;
 use crate::adapters::models::{EmbeddingSettings, ModelSettings};
 use crate::adapters::{amqp, shopware, store};
@@ -47,6 +49,7 @@ pub struct Settings {
     pub strategy: StrategyPolicy,
     pub prices: poll::Settings,
     pub announce: Announce,
+    pub handover: Handover,
     pub limits: Limits,
     pub supervision: Supervision,
     pub retention: Retention,
@@ -245,6 +248,7 @@ impl Settings {
             queue_length: self.limits.queue_length.get(),
             contact: self.shop.contact.clone(),
             checkout_url: self.shop.checkout_url.clone(),
+            ways_to_staff: self.handover.ways(),
         }
     }
 
@@ -254,6 +258,7 @@ impl Settings {
         self.model.check()?;
         self.embeddings.check()?;
         self.widget.check()?;
+        self.handover.mailer()?;
         if self.amqp.url.is_some() {
             self.amqp.check()?;
         }
@@ -277,6 +282,7 @@ impl Settings {
             ),
             (self.prices.url.as_ref().is_none_or(is_web), "prices.url must start with https:// or http://"),
             (self.announce.url.as_ref().is_none_or(is_web), "announce.url must start with https:// or http://"),
+            (self.handover.url.as_ref().is_none_or(is_web), "handover.url must start with https:// or http://"),
             (store.lease >= Duration::from_millis(500), "store.lease must be at least 500ms"),
             (is_percent(shop.vat_percent), "shop.vat_percent must be at least 0 and under 100"),
             ((1..=20).contains(&chat.max_products), "chat.max_products must be from 1 to 20"),
@@ -306,6 +312,7 @@ impl Settings {
         let spans = [
             ("store.timeout", store.timeout),
             ("chat.purchase_deadline", chat.purchase_deadline),
+            ("chat.request_deadline", chat.request_deadline),
             ("beliefs.competitor_price_max_age", beliefs.competitor_price_max_age),
             ("prices.every", self.prices.every),
             ("supervision.log_every", supervision.log_every),
@@ -332,6 +339,13 @@ pub struct Announce {
     /// Whoever knows a chat's webhook can post to it.
     pub url: Option<SecretString>,
     pub language: Language,
+}
+
+impl Http {
+    /// Where staff reach this page of the console.
+    pub(crate) fn console_url(&self, page: &str) -> Option<String> {
+        self.public_url.as_ref().map(|base| format!("{}/console/{page}", base.as_str().trim_end_matches('/')))
+    }
 }
 
 /// Where a program on this machine reaches a daemon that listens on `listen`.

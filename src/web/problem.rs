@@ -17,6 +17,7 @@ pub(crate) struct Problem {
     retry_after: Duration,
 }
 
+pub(super) const OUTAGE: &str = "faden's own database (Redis) is unavailable";
 pub(super) const MEDIA_TYPE: &str = "application/problem+json";
 
 #[derive(serde::Serialize, utoipa::ToSchema)]
@@ -56,7 +57,7 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match &error {
             // Its cause names hosts, and is the health log's to tell.
-            Error::Store(_) => return Self::new(StatusCode::SERVICE_UNAVAILABLE, "the store is unavailable"),
+            Error::Store(_) => return Self::new(StatusCode::SERVICE_UNAVAILABLE, OUTAGE),
             Error::NotReady | Error::Stopping | Error::Busy | Error::QueueFull | Error::Conflict => {
                 StatusCode::SERVICE_UNAVAILABLE
             }

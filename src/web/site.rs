@@ -26,6 +26,8 @@ pub struct Site {
     pub(super) clients: Clients,
     /// A permit for each kilobyte of upload that may be in memory.
     pub(super) upload_room: Arc<Semaphore>,
+    /// The keys of console logins that have ended while the store was away.
+    pub(super) ended_logins: Mutex<HashSet<String>>,
     /// By their hashes.
     refused_origins: Mutex<HashSet<u64>>,
 }
@@ -34,7 +36,8 @@ impl Site {
     pub fn new(agent: Agent, settings: Settings, shopware: Option<Arc<Shopware>>, is_demo: bool) -> Self {
         let kilobytes = usize::from(settings.limits.upload_megabytes.get()) * 1024 * LARGEST_UPLOADS_AT_ONCE;
         let (clients, upload_room) = (Clients::new(&settings), Arc::new(Semaphore::new(kilobytes)));
-        Self { agent, settings, shopware, is_demo, clients, upload_room, refused_origins: Mutex::default() }
+        let (ended_logins, refused_origins) = Default::default();
+        Self { agent, settings, shopware, is_demo, clients, upload_room, ended_logins, refused_origins }
     }
 
     pub(super) fn is_first_refusal(&self, origin: &str) -> bool {

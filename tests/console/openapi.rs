@@ -77,13 +77,17 @@ async fn every_answer_has_the_form_that_the_document_gives() {
     let redis = Redis::start();
     let daemon = Daemon::start(&[PROPOSE, ("store.url", &redis.url)]).await;
     let (document, session) = (daemon.get("/openapi.json").await, daemon.open_session(Some("c-1")).await);
-    for text in ["Ich suche einen Konzertflügel", TRAIL_SHOES, "Das zweite bitte."] {
+    for text in
+        ["Ich suche einen Konzertflügel", TRAIL_SHOES, "Das zweite bitte.", "Ich will mit einem Menschen sprechen"]
+    {
         daemon.say(&session, text).await;
     }
-    redis.run::<()>(("XADD", "faden:percepts", "*", "event", "no JSON about c-1"));
+    for event in ["no JSON about the customer c-1", "no JSON"] {
+        redis.run::<()>(("XADD", "faden:percepts", "*", "event", event));
+    }
     daemon.observe(json!([competitor("GRAT", "189.00"), competitor("KAMM", "189.00")])).await;
     let [approved, rejected] = daemon.discounts("proposed").await.try_into().unwrap();
-    let letter = daemon.get("/v1/dead-letters").await["dead_letters"][0]["id"].take();
+    let (letters, inbox) = (daemon.get("/v1/dead-letters").await["dead_letters"].take(), daemon.get("/v1/inbox").await);
     let mut routes = routes_in(include_str!("../../src/web/api/shopper.rs"));
     let shopper_routes = routes.len();
     routes.extend(operator_routes().into_iter().filter(|(_, path)| path != "/metrics"));
@@ -91,7 +95,9 @@ async fn every_answer_has_the_form_that_the_document_gives() {
     for (place, (method, route)) in routes.into_iter().enumerate() {
         let id = match route.rsplit('/').next() {
             Some("reject") => &rejected,
-            Some("retry") => letter.as_str().unwrap(),
+            Some("retry") => letters[0]["id"].as_str().unwrap(),
+            Some("{id}") => letters[1]["id"].as_str().unwrap(),
+            Some("close") => inbox["items"][0]["id"].as_str().unwrap(),
             _ => &approved,
         };
         let values = [("{id}", id), ("{session}", &session.id), ("{customer}", "c-1"), ("{sku}", "GRAT-43")];
@@ -102,7 +108,9 @@ async fn every_answer_has_the_form_that_the_document_gives() {
             "/v1/search" => request.query(&[("q", "Stirnlampe")]),
             "/v1/prices" => request.body("sku,competitor,price\nTOBEL,rival,140\nNONE,rival,1\n"),
             "/v1/percepts" => request.json(&competitor("SAUM", "999.00")),
-            _ if place < shopper_routes => request.json(&json!({"text": "Zeig mir Stirnlampen", "subject": "GRAT"})),
+            _ if place < shopper_routes => request.json(&json!({
+                "id": "m", "text": "Zeig mir Stirnlampen", "subject": "GRAT", "message": "m", "helpful": false,
+            })),
             _ => request,
         });
         let answer = answer.await;

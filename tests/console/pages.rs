@@ -5,61 +5,12 @@ use fantoccini::Locator;
 use serde_json::{Value, json};
 
 use crate::browser::Browser;
-use crate::daemon::{ADMIN_TOKEN, CATALOG, Daemon, PATIENCE, competitor, event, eventually, stock};
+use crate::daemon::{CATALOG, Daemon, competitor, event, eventually, stock};
 use crate::harness::{Peer, Visitor, assert_holds, file};
 use crate::redis_server::Redis;
 use crate::{PROPOSE, TRAIL_SHOES};
 
 const MARKUP: &str = "<img src=x onerror=\"document.title='run'\"><b>bold</b>";
-
-impl Browser {
-    async fn type_into(&self, selector: &str, text: &str) {
-        self.find(Locator::Css(selector)).await.unwrap().send_keys(text).await.unwrap();
-    }
-
-    /// Clicks a button or link, and waits until the next page is there.
-    async fn press(&self, label: &str) {
-        let path = format!("//*[self::button or self::a][starts-with(normalize-space(), '{label}')]");
-        let element = self.wait().at_most(PATIENCE).for_element(Locator::XPath(&path)).await.expect(label);
-        self.evaluate("window.isOld = true").await;
-        element.click().await.unwrap();
-        let is_new = "return !window.isOld && document.readyState === 'complete'";
-        eventually("the next page is there", async || {
-            self.execute(is_new, Vec::new()).await.ok().filter(|is| *is == true)
-        })
-        .await;
-    }
-
-    async fn evaluate(&self, expression: &str) -> Value {
-        self.execute(&format!("return {expression}"), Vec::new()).await.unwrap()
-    }
-
-    async fn read(&self) -> String {
-        self.evaluate("document.querySelector('main').innerText").await.as_str().unwrap().replace('\u{a0}', " ")
-    }
-
-    async fn log_in(&self, daemon: &Daemon) {
-        self.goto(&format!("{}/console/language?language=en&to=/console", daemon.url)).await.unwrap();
-        self.type_into("[name=admin_token]", ADMIN_TOKEN).await;
-        self.press("Log in").await;
-    }
-
-    /// Checks what must hold on every page.
-    async fn inspect(&self, name: &str) {
-        let faults = r#"[
-            document.documentElement.scrollWidth > document.documentElement.clientWidth && "it is wider than the screen",
-            !document.querySelector("h1") && "it has no heading",
-            document.querySelector("main img:not([src$='icon.svg']), main b:not(.legend b)") && "markup was run",
-            performance.getEntriesByType("resource").find(it => !it.name.startsWith(location.origin))?.name,
-            performance.getEntriesByType("navigation").find(it => it.responseStatus >= 500) && "it failed",
-            [...document.querySelectorAll("input:not([type=hidden]), select")]
-                .find(it => !it.labels.length && !it.ariaLabel)?.name,
-            document.body.innerText.match(/\{\$\w+\}|Invalid Date|NaN/)?.[0],
-        ].filter(Boolean)"#;
-        self.snap(name).await;
-        assert_eq!(self.evaluate(faults).await, json!([]), "{name}");
-    }
-}
 
 #[tokio::test]
 async fn a_merchant_walks_from_a_price_file_through_the_proposal_and_its_approval_to_why() {
@@ -130,8 +81,13 @@ async fn furnish(daemon: &Daemon, redis: &Redis) -> Vec<(&'static str, String)> 
     }
     let session = daemon.open_session(Some("10042")).await;
     daemon.observe(event("product.viewed", "MORAENE", json!({"session": session.id}))).await;
-    for text in [TRAIL_SHOES, "Das zweite sieht gut aus.", "Ich brauche auch eine Stirnlampe.", "Habt ihr Steigeisen?"]
-    {
+    for text in [
+        TRAIL_SHOES,
+        "Das zweite sieht gut aus.",
+        "Ich brauche auch eine Stirnlampe.",
+        "Habt ihr Steigeisen?",
+        "Meine Jacke ist nach einer Woche gerissen. 079 123 45 67",
+    ] {
         daemon.say(&session, text).await;
     }
     let price = |amount: Value| event("price.observed", "GRAT", json!({"amount": amount, "currency": "CHF"}));
@@ -145,7 +101,18 @@ async fn furnish(daemon: &Daemon, redis: &Redis) -> Vec<(&'static str, String)> 
         daemon.observe(event).await;
     }
     let purchase = daemon.intentions(&format!("session={}", session.id)).await[0]["id"].take();
-    let lists = ["proposals", "intentions", "products", "sessions", "misses", "import", "privacy", "activity"];
+    let lists = [
+        "proposals",
+        "intentions",
+        "products",
+        "sessions",
+        "misses",
+        "teach",
+        "inbox",
+        "import",
+        "privacy",
+        "activity",
+    ];
     let others = [
         ("overview", String::new()),
         ("product", "product?id=GRAT".into()),
@@ -221,7 +188,7 @@ async fn markup_and_formulas_from_shoppers_titles_and_files_stay_text() {
     let daemon = Daemon::start(&[PROPOSE, ("shop.catalog", catalog.to_str().unwrap())]).await;
     let (session, message) =
         (daemon.open_session(Some(MARKUP)).await, format!("@cmd;=1+1 {MARKUP}. Habt ihr Steigeisen?"));
-    for text in [&message, TRAIL_SHOES] {
+    for text in [&message, TRAIL_SHOES, &format!("Ich will mit einem Menschen sprechen {MARKUP}")] {
         daemon.say(&session, text).await;
     }
     let mut undercut = competitor("GRAT", "189.00");
@@ -231,7 +198,7 @@ async fn markup_and_formulas_from_shoppers_titles_and_files_stay_text() {
         (format!("intentions/{}", daemon.only_discount("proposed").await), format!("sessions/{}", session.id));
     let browser = Browser::start().await;
     browser.log_in(&daemon).await;
-    for path in ["proposals", "intentions", &why, "products", "product?id=GRAT", "sessions", &talk, "misses"] {
+    for path in ["proposals", "intentions", &why, "products", "product?id=GRAT", "sessions", &talk, "misses", "inbox"] {
         browser.goto(&format!("{}/console/{path}", daemon.url)).await.unwrap();
         assert_holds(&browser.read().await, &[MARKUP]);
         browser.inspect("markup").await;

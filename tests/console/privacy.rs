@@ -135,10 +135,10 @@ async fn erasing_a_session_takes_its_note_from_the_customer_and_leaves_the_rest(
     eventually("the note is written", async || beliefs().await.to_string().contains(&erika.words).then_some(())).await;
 
     let visitor = Visitor::logged_in(&daemon).await;
-    let whom = [("kind", "session"), ("id", &erika.session.id), ("is_sure", "on")];
+    let whom = [("id", erika.session.id.as_str()), ("is_sure", "on")];
     let download: Value = visitor.submit("/console/export", &whom).await.json().await.unwrap();
     assert_eq!(download["sessions"][0]["id"], erika.session.id);
-    assert_holds(&visitor.submit("/console/erase", &whom[..2]).await.text().await.unwrap(), &["Nothing was erased"]);
+    assert_holds(&visitor.submit("/console/erase", &whom[..1]).await.text().await.unwrap(), &["Nothing was erased"]);
     assert_holds(&visitor.submit("/console/erase", &whom).await.text().await.unwrap(), &["Erased.", "sessions: 1"]);
 
     daemon.observe(stock("GRAT-43", 11)).await;
@@ -146,6 +146,26 @@ async fn erasing_a_session_takes_its_note_from_the_customer_and_leaves_the_rest(
     let (present, at) = (beliefs().await, crate::harness::now().await);
     assert_eq!(present["views"][0]["value"], "MORAENE");
     assert_eq!(daemon.get(&format!("{}?at={at}", erika.path())).await["beliefs"], present);
+}
+
+#[tokio::test]
+async fn a_short_id_reaches_only_its_own_dead_letters_and_the_guest_session_that_its_order_named() {
+    let redis = Redis::start();
+    let daemon = Daemon::start(&[("store.url", &redis.url)]).await;
+    let guest = daemon.open_session(None).await;
+    daemon.say(&guest, TRAIL_SHOES).await;
+    for (customer, total) in [("77", "42.50"), ("42", "1.00")] {
+        let malformed = event("order.placed", "1", json!({"customer": customer, "total": total}));
+        redis.run::<()>(("XADD", "faden:percepts", "*", "event", malformed.to_string()));
+    }
+    let lines = json!([{"sku": "GRAT-43", "quantity": 1}]);
+    daemon.observe(event("order.placed", "2", json!({"customer": "42", "session": guest.id, "lines": lines}))).await;
+    assert_eq!(daemon.json_of(&["customer", "erase", "1"]).await["dead_letters"], 0);
+    let export = daemon.get("/v1/customers/42/export").await;
+    assert_eq!((export["dead_letters"].as_array().unwrap().len(), &export["sessions"][0]["id"]), (1, &json!(guest.id)));
+    assert!(!export["dead_letters"].to_string().contains("42.50"));
+    daemon.json_of(&["customer", "erase", "42"]).await;
+    assert_eq!(found(&[&guest.id, "42.50"], &redis.contents()), ["42.50"]);
 }
 
 /// Makes it seem that the shopper's last message was an hour ago.

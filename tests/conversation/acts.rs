@@ -114,11 +114,11 @@ fn after_sales_gets_the_answer_or_the_contact_and_leaves_the_cart_alone() {
         &["Ich nehme die Glimmer Mini"],
         &[
             ("de", "Meine Bestellung 10234 ist noch nicht angekommen", "service"),
-            ("de", "Bitte stornieren Sie meine Bestellung 20451", "service"),
+            ("de", "Bitte stornieren Sie meine Bestellung 20451", "request"),
             ("de", "Wie lange dauert der Versand?", "service shipping"),
-            ("en", "I want to return the jacket I bought last week", "service returns, contact"),
+            ("en", "I want to return the jacket I bought last week", "service returns, request"),
             ("en", "I forgot my password", "service"),
-            ("fr", "je voudrais parler à quelqu'un", "human"),
+            ("fr", "je voudrais parler à quelqu'un", "request"),
             ("it", "non ho ricevuto la fattura", "service"),
         ],
     );

@@ -2,6 +2,7 @@
 
 mod acts;
 mod advice;
+mod after_sale;
 mod guard;
 mod languages;
 mod marketplace;

@@ -83,7 +83,12 @@ fn play(chat: &mut Chat, event: &Event) {
         Event::Stock(sku, units) => chat.shop.set_stock(sku, *units),
         Event::Price(sku, amount) => chat.shop.set_price(sku, *amount),
         Event::Order => {
-            let line = |(sku, quantity): (&str, u32)| OrderLine { sku: sku.into(), quantity, category: None };
+            let line = |(sku, quantity): (&str, u32)| OrderLine {
+                sku: sku.into(),
+                quantity,
+                category: None,
+                is_credited: false,
+            };
             chat.step(SessionEvent::Ordered { lines: chat.cart().into_iter().map(line).collect() });
         }
         Event::Hours(hours) => {

@@ -98,7 +98,7 @@ fn without_the_upsell_desire_nothing_is_offered() {
 
 fn returning() -> Chat {
     let mut chat = Shop::of(OUTDOOR).chat("de-CH");
-    let line = OrderLine { sku: "QUAI-44".into(), quantity: 1, category: None };
+    let line = OrderLine { sku: "QUAI-44".into(), quantity: 1, category: None, is_credited: false };
     chat.remember(SessionEvent::Ordered { lines: vec![line] }, 60);
     chat
 }

@@ -14,6 +14,7 @@ use faden_bdi::command::SessionCommand;
 use faden_bdi::intention::StatusChange;
 use faden_bdi::money::Currency;
 use faden_bdi::offer::OfferSnapshot;
+use faden_bdi::order::Orders;
 use faden_bdi::percept::{Percept, SessionEvent, ShopEvent};
 use faden_bdi::policy::Policy;
 use faden_bdi::reconsider::strategy::Strategy;
@@ -55,6 +56,8 @@ pub struct Chat {
     pub customer: Option<CustomerBeliefs>,
     pub status_changes: Vec<StatusChange>,
     pub page: Option<&'static str>,
+    /// What a connected shop tells this shopper.
+    pub orders: Option<Orders>,
     locale: String,
 }
 
@@ -114,7 +117,15 @@ impl Shop {
 
     pub fn chat(&self, locale: &str) -> Chat {
         let (state, customer, status_changes) = Default::default();
-        Chat { shop: self.clone(), state, customer, status_changes, page: None, locale: locale.to_owned() }
+        Chat {
+            shop: self.clone(),
+            state,
+            customer,
+            status_changes,
+            page: None,
+            orders: None,
+            locale: locale.to_owned(),
+        }
     }
 
     fn scene(&self, locale: &str) -> Scene<'_> {
@@ -138,7 +149,8 @@ impl Chat {
             customer: self.customer.as_ref(),
             faq,
             page,
-            knows_delivery: false,
+            is_connected: self.orders.is_some(),
+            can_hand_over: true,
             knows_meaning: false,
         }
     }
@@ -175,6 +187,7 @@ impl Chat {
                     SessionEvent::Found { findings: find_add_on(&product, &[], &cart, &scene) }
                 }
                 SessionCommand::QuoteDelivery { .. } => SessionEvent::DeliveryQuoted { deliveries: Vec::new() },
+                SessionCommand::ReadOrders { .. } => SessionEvent::OrdersRead { orders: self.orders.clone().unwrap() },
                 SessionCommand::SetLines { changes } => {
                     changes.iter().for_each(|change| cart.set(&change.sku, change.to));
                     SessionEvent::CartWritten { asked: changes, cart: Some(cart) }

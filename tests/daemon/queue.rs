@@ -1,5 +1,6 @@
 //! The Redis stream and `POST /v1/percepts`.
 
+use faden_actors::ports::store::EntryId;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -36,7 +37,7 @@ async fn malformed_entries_become_dead_letters_with_their_cause_and_block_nothin
     daemon.observe(stock("KAMM-42", 17)).await;
     assert_eq!(units(&daemon, "KAMM-42").await, 17);
     let dead = crate::store::open(&redis.url);
-    let dead = faden_actors::queue::Queue::new(dead, 1).dead_letters(99).await.unwrap();
+    let dead = faden_actors::queue::Queue::new(dead, 1).dead_letters(EntryId::MAX, 99).await.unwrap();
     assert_eq!(dead.len(), malformed.len());
     for (letter, (.., cause)) in dead.iter().rev().zip(malformed) {
         assert!(letter.cause.contains(cause), "{}", letter.cause);

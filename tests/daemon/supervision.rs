@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use faden_actors::ports::store::EntryId;
 use faden_actors::store::journal;
 use faden_actors::supervision::{Probe, Role, State};
 use faden_actors::{Agent, Error};
@@ -73,7 +74,7 @@ async fn work_without_loss(agent: &Agent) {
     let beliefs = async || agent.sessions.record(&caller.session).await.unwrap().state.beliefs;
     eventually("the turns are folded", async || beliefs().await.summary().map(drop)).await;
     assert_eq!(beliefs().await.turn_count(), 3);
-    assert_eq!(agent.queue().dead_letters(9).await.unwrap(), []);
+    assert_eq!(agent.queue().dead_letters(EntryId::MAX, 9).await.unwrap(), []);
 }
 
 const JOBS: [(Role, &str); 9] = [
@@ -140,7 +141,9 @@ async fn a_percept_that_fails_three_times_is_quarantined_and_can_be_retried() {
     trap.arm("revise", 4);
     observe(&agent, &[stock("KAMM-42", 17), stock("KAMM-41", 18)]).await;
     assert_eq!((units(&agent, "KAMM-42").await, units(&agent, "KAMM-41").await), ("20".into(), "18".into()));
-    let [dead] = &agent.queue().dead_letters(9).await.unwrap()[..] else { panic!("expected one dead letter") };
+    let [dead] = &agent.queue().dead_letters(EntryId::MAX, 9).await.unwrap()[..] else {
+        panic!("expected one dead letter")
+    };
     assert!(dead.cause.contains("quarantined") && dead.event.contains("KAMM-42"), "{dead:?}");
     assert!(agent.settled(agent.queue().retry(dead.id).await.unwrap(), PATIENCE).await);
     assert_eq!(units(&agent, "KAMM-42").await, "17");
@@ -242,6 +245,10 @@ struct GatedIndex {
 impl Index for GatedIndex {
     fn update(&self, changed: &[Arc<Product>], gone: &[ProductId]) -> Result<(), IndexError> {
         self.index.update(changed, gone)
+    }
+
+    fn teach(&self, synonyms: &[Vec<String>]) -> Result<(), IndexError> {
+        self.index.teach(synonyms)
     }
 
     fn snapshot(&self) -> Arc<dyn Snapshot> {

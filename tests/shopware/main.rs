@@ -6,6 +6,8 @@ mod browser;
 mod cart;
 mod catalogue;
 mod conformance;
+#[path = "../support/console.rs"]
+mod console;
 #[path = "../support/daemon.rs"]
 mod daemon;
 mod doctor;
@@ -20,6 +22,8 @@ mod recordings;
 #[path = "../support/redis.rs"]
 mod redis_server;
 mod registration;
+#[path = "../support/smtp.rs"]
+mod smtp;
 mod stand_in;
 mod webhooks;
 mod whole;

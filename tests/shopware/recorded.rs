@@ -8,6 +8,7 @@ pub const FILES: [&str; 7] =
 
 /// Of the same shop, once it had further products.
 pub const ADVICE: &str = "10-advice";
+pub const ORDERS: &str = "11-orders";
 
 pub const SHOP_URL: &str = "http://127.0.0.1:8000";
 pub const SHOP_ID: &str = "LdGeIqcwG2ZXdFq1";

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use chrono::Utc;
 use faden_actors::ports::shop::{Identity, Shop, ShopError};
+use faden_bdi::order::Orders;
 use serde_json::Value;
 
 use crate::harness::{Client, Queued, connected, settings, shopper};
@@ -175,5 +176,40 @@ async fn every_recorded_error_is_named_and_only_the_passing_ones_are_worth_a_ret
         assert!(error.to_string().contains(text(&exchange["response"]["body"]["errors"][0]["code"])), "{error}");
         let token = exchange["request"]["headers"]["sw-context-token"].as_str();
         assert!(token.is_none_or(|token| !format!("{error} {error:?}").contains(token)), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_customers_recorded_orders_are_read_without_the_open_states_of_a_cancelled_one() {
+    let (shop, client) = connected().await;
+    let read = async |note| {
+        next_answer(&shop, "/store-api/order", &recorded::noted(recorded::ORDERS, note));
+        client.shopware.own_orders(&shopper("t"), None).await.unwrap()
+    };
+    let Orders::Own(orders) = read("this customer's orders").await else { panic!("no orders") };
+    let states = orders.iter().map(|it| (it.state.as_str(), it.payment.as_deref(), it.parcels.len(), it.goods.len()));
+    let expected =
+        [("Offen", Some("Offen"), 1, 1), ("Abgebrochen", None, 0, 1), ("In Bearbeitung", Some("Bezahlt"), 1, 2)];
+    assert_eq!(states.collect::<Vec<_>>(), expected);
+    let Orders::Own(english) = read("one of them by its number").await else { panic!("no orders") };
+    assert_eq!(english[0].parcels[0].tracking[1], "https://post.example/track?code=99.00.123456.00000002");
+    assert_eq!(read("a customer without").await, Orders::Own(Vec::new()));
+    next_answer(&shop, "/store-api/order", &recorded::lines(recorded::ORDERS)[7]);
+    assert_eq!(client.shopware.own_orders(&shopper("t"), None).await.unwrap(), Orders::NotLoggedIn);
+}
+
+#[tokio::test]
+async fn a_recorded_orders_amounts_are_after_its_promotion_and_in_the_catalogues_currency() {
+    let (shop, client) = connected().await;
+    for (place, expected) in [(0, vec![("GLIMM", "29.5"), ("KAMM-43", "206.1")]), (3, vec![("TAG22", "109")])] {
+        let mut exchange = recorded::noted(recorded::ORDERS, "a year's orders");
+        let orders = &mut exchange["response"]["body"]["data"];
+        *orders = serde_json::json!([orders[place]]);
+        next_answer(&shop, "/search/order", &exchange);
+        let order = client.shopware.order(&id("any")).await.unwrap().unwrap();
+        assert_eq!(
+            order.amounts,
+            expected.iter().map(|(sku, amount)| ((*sku).into(), amount.parse().unwrap())).collect()
+        );
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::advice::Pick;
 use crate::id::{ProductId, Sku};
 use crate::need::{Need, Options};
+use crate::request::Details;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "act", rename_all = "snake_case")]
@@ -96,7 +97,17 @@ pub enum Act {
     Service {
         entry: Option<String>,
     },
-    /// A wish to talk to staff.
+    /// Where an order stands, in a shop that can tell. `entry` is the FAQ's on that.
+    OrderStatus {
+        number: Option<String>,
+        entry: Option<String>,
+    },
+    /// Open a request to staff, or add to the open one.
+    Request {
+        details: Details,
+    },
+    WithdrawRequest,
+    /// A wish to talk to staff that has not become a request.
     Human,
     /// How to reach staff, for a matter that an FAQ entry may not settle.
     Contact,
@@ -114,6 +125,10 @@ pub enum Act {
     /// The message was written on this product's page.
     OnPage {
         product: ProductId,
+    },
+    /// The message tells of goods or a use that nothing in the shop answers to.
+    Unmatched {
+        words: Vec<String>,
     },
     /// A tap on an answer to a question that is no longer open.
     Outdated,

@@ -22,6 +22,7 @@ pub enum Level {
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Purchase,
+    Handover,
     Discount,
     Steer,
 }
@@ -29,14 +30,20 @@ pub enum Kind {
 impl Kind {
     pub fn level(self) -> Level {
         match self {
-            Self::Purchase => Level::Session,
+            Self::Purchase | Self::Handover => Level::Session,
             Self::Discount | Self::Steer => Level::Strategy,
         }
+    }
+
+    /// Whether this is the id of such an intention.
+    pub fn has(self, id: &IntentionId) -> bool {
+        id.as_str().starts_with(self.serves().0)
     }
 
     fn serves(self) -> (&'static str, Desire) {
         match self {
             Self::Purchase => ("purchase", Desire::Convert),
+            Self::Handover => ("handover", Desire::ReduceBounce),
             Self::Discount => ("discount", Desire::DefendMarketShare),
             Self::Steer => ("steer", Desire::AvoidStockOut),
         }
@@ -106,6 +113,9 @@ pub enum Reason {
     LimitReached,
     LeftAlone,
     LoggedOut,
+    OrderedElsewhere,
+    NeedsStaff,
+    Closed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

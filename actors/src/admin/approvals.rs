@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use faden_bdi::id::{IntentionId, SessionId};
-use faden_bdi::intention::{Reason, Status};
+use faden_bdi::intention::{Kind, Reason, Status};
 use faden_bdi::percept::{MerchantDecision, SessionEvent, ShopEvent};
 
 use super::inspect::trail;
 use crate::admin::audit::{self, ActionKind, Channel};
 use crate::messages::{Perceive, Stimulus};
-use crate::ports::store::{EntryId, Take};
+use crate::ports::store::{EntryId, Guard, Take, Transaction};
+use crate::queue::dead_letters;
 use crate::queue::event::{Body, Event};
 use crate::session::locks::Locks;
 use crate::session::retry_on_conflict;
@@ -21,7 +22,7 @@ use crate::supervision::Recipient;
 use crate::{Error, random_hex};
 
 const PATIENCE: Duration = Duration::from_secs(10);
-const SOURCE: &str = "operator";
+pub(super) const SOURCE: &str = "operator";
 
 /// Where an intention stands after a decision.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +50,7 @@ impl Approvals {
         via: Channel,
     ) -> Result<Decided, Error> {
         let (status, reason) = match session {
-            Some(session) => self.decide_on_purchase(id, session, decision, via).await?,
+            Some(session) => self.decide_in_session(id, session, decision, via).await?,
             None => self.decide_on_strategy(id, decision, via).await?,
         };
         let is_followed = match decision {
@@ -80,7 +81,7 @@ impl Approvals {
         last.map(|last| (last.status, last.reason)).ok_or(Error::NotFound("intention"))
     }
 
-    async fn decide_on_purchase(
+    async fn decide_in_session(
         &self,
         id: &IntentionId,
         session: &SessionId,
@@ -88,15 +89,18 @@ impl Approvals {
         via: Channel,
     ) -> Result<(Status, Reason), Error> {
         let standing = |session: &SessionTransaction| {
-            let found = session.record.state.agenda.intentions().iter().find(|purchase| purchase.id == *id);
-            found.map(|purchase| (purchase.status(), purchase.reason())).ok_or(Error::NotFound("intention"))
+            let agenda = &session.record.state.agenda;
+            let purchase = agenda.intentions().iter().find(|it| it.id == *id).map(|it| (it.status(), it.reason()));
+            let request = || agenda.requests().iter().find(|it| it.id == *id).map(|it| (it.status(), it.reason()));
+            purchase.or_else(request).ok_or(Error::NotFound("intention"))
         };
         let _in_order = self.locks.take(session).await?;
         retry_on_conflict(|| async {
             let loaded = SessionTransaction::load(&self.shared, session, None).await?;
             let mut session = loaded.ok_or(Error::NotFound("session"))?;
             if decision == MerchantDecision::End && standing(&session)?.0.is_open() {
-                session.writes.push(audit::entry(via, ActionKind::EndPurchase, None));
+                let action = if Kind::Handover.has(id) { ActionKind::CloseRequest } else { ActionKind::EndPurchase };
+                session.writes.push(audit::entry(via, action, None));
                 let stimulus = Stimulus::now(SOURCE, SessionEvent::EndedByHand { intention: id.clone() });
                 session = self.perceive.ask(Perceive { session, stimulus }).await?;
             }
@@ -117,6 +121,14 @@ impl Approvals {
         found.first().ok_or(Error::NotFound("dead letter"))?;
         audit::note(&self.shared, via, ActionKind::RetryDeadLetter, Some(letter.to_string())).await?;
         self.shared.queue.retry(letter).await
+    }
+
+    pub async fn discard(&self, letter: EntryId, via: Channel) -> Result<(), Error> {
+        let mut writes = Vec::from(dead_letters::destroy(vec![letter]));
+        writes.push(audit::entry(via, ActionKind::DiscardDeadLetter, Some(letter.to_string())));
+        let guards = vec![Guard::HasEntry { log: keys::DEAD_LETTERS.into(), id: letter }];
+        let outcome = self.shared.store().commit(Transaction { guards, writes }).await?;
+        if outcome.is_done() { Ok(()) } else { Err(Error::NotFound("dead letter")) }
     }
 
     async fn send(&self, event: ShopEvent) -> Result<(), Error> {

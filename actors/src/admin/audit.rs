@@ -49,6 +49,10 @@ pub enum ActionKind {
     Export,
     Erase,
     LogIn,
+    DiscardDeadLetter,
+    CloseRequest,
+    Teach,
+    Unteach,
 }
 
 pub(crate) fn entry(via: Channel, action: ActionKind, subject: Option<String>) -> Write {

@@ -2,6 +2,10 @@
 
 pub mod approvals;
 pub mod audit;
+pub mod conversations;
+pub mod inbox;
 pub mod inspect;
+pub mod notices;
 pub mod privacy;
 pub mod sessions;
+pub mod teaching;

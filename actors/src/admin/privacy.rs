@@ -14,10 +14,10 @@ use utoipa::ToSchema;
 use crate::Error;
 use crate::admin::audit::{self, ActionKind, Channel};
 use crate::ports::store::{Entry, EntryId, Take, Write};
-use crate::queue::concerns;
-use crate::queue::dead_letters::DeadLetter;
+use crate::queue::dead_letters::{DeadLetter, destroy};
+use crate::queue::persons::concerns;
 use crate::session::customer::{self, Customer};
-use crate::session::transaction::SessionTransaction;
+use crate::session::transaction::{SessionTransaction, unlist};
 use crate::session::{Session, is_session_id};
 use crate::shared::Shared;
 use crate::store::journal::{self, CustomerEntry, SessionEntry};
@@ -59,6 +59,8 @@ struct SessionExport {
     session: Session,
     /// The built-in cart of a shop that is a product file.
     cart: Option<Value>,
+    /// What the console's lists keep of it.
+    digest: Option<Value>,
     journal: Vec<SessionEntry>,
     /// By message id.
     stored_replies: BTreeMap<String, Value>,
@@ -71,11 +73,6 @@ pub struct Erased {
     pub sessions: usize,
     pub queued: usize,
     pub dead_letters: usize,
-}
-
-fn destroy(dead_letters: Vec<EntryId>) -> Vec<Write> {
-    let log = || keys::DEAD_LETTERS.to_owned();
-    vec![Write::Remove { log: log(), ids: dead_letters }, Write::Scrub { log: log() }]
 }
 
 impl Export {
@@ -91,6 +88,7 @@ pub struct Privacy {
 
 impl Privacy {
     pub async fn export(&self, person: &Person, via: Channel) -> Result<Export, Error> {
+        let person = &self.identify(person).await?;
         let sessions = self.sessions_about(person).await?;
         audit::note(&self.shared, via, ActionKind::Export, None).await?;
         let mut export = Export::default();
@@ -126,11 +124,13 @@ impl Privacy {
         }
         let journal = journal::of_session(store, id).await?.into_iter().map(|(_, entry)| entry).collect();
         let cart = decode_some(fields.remove(keys::CART))?;
-        Ok(Some(SessionExport { id: id.clone(), session, cart, journal, stored_replies }))
+        let digest = decode_some(fields.remove(keys::DIGEST))?;
+        Ok(Some(SessionExport { id: id.clone(), session, cart, digest, journal, stored_replies }))
     }
 
     /// Work that is under way cannot bring anything back: its commit checks a version that is gone.
     pub async fn erase(&self, person: &Person, via: Channel) -> Result<Erased, Error> {
+        let person = &self.identify(person).await?;
         let sessions = self.sessions_about(person).await?;
         let versions = sessions.iter().map(keys::session).collect_vec();
         let present =
@@ -154,7 +154,8 @@ impl Privacy {
             writes.extend(owner.iter().map(|owner| Write::unmark(&keys::customer_sessions(owner), id.as_str())));
             let own = [keys::session(id), keys::session_journal(id)].into_iter().chain(keys::replies(id));
             writes.extend(own.map(|key| Write::Delete { key }));
-            writes.extend([keys::SESSIONS, keys::DEADLINES, keys::MISSES].map(|key| Write::unmark(key, id.as_str())));
+            writes.extend([keys::SESSIONS, keys::DEADLINES].map(|key| Write::unmark(key, id.as_str())));
+            writes.extend(unlist(id));
         }
         let queued = self.ids_about(keys::QUEUE, person, &sessions).await?;
         let mut dead_letters = self.ids_about(keys::DEAD_LETTERS, person, &sessions).await?;
@@ -168,7 +169,7 @@ impl Privacy {
             // The writer may have buried one of them between the look and the commit.
             let late = self.ids_about(keys::DEAD_LETTERS, person, &sessions).await?;
             dead_letters.extend(&late);
-            self.shared.store().commit(destroy(late).into()).await?;
+            self.shared.store().commit(Vec::from(destroy(late)).into()).await?;
         }
         let sessions = present.iter().flatten().count();
         let erased = Erased { customers, sessions, queued: queued.len(), dead_letters: dead_letters.len() };
@@ -180,12 +181,21 @@ impl Privacy {
     async fn forget_notes_of_owner(&self, id: &SessionId) -> Result<Option<CustomerId>, Error> {
         let owner = match SessionTransaction::load(&self.shared, id, None).await {
             Err(Error::Unreadable(_)) => None,
-            other => other?.and_then(|session| session.record.customer),
+            other => other?.and_then(|session| session.record.owner().cloned()),
         };
         if let Some(owner) = &owner {
             customer::forget_notes(&self.shared, owner).await?;
         }
         Ok(owner)
+    }
+
+    /// Shopware's customer ids look like session ids, and whoever asks may not know which she has.
+    async fn identify(&self, person: &Person) -> Result<Person, Error> {
+        let Person::Customer(id) = person else { return Ok(person.clone()) };
+        let session = SessionId::from(id.as_str().to_ascii_lowercase());
+        let is_session = is_session_id(&session)
+            && self.shared.store().field(&keys::session(&session), keys::VERSION).await?.is_some();
+        Ok(if is_session { Person::Session(session) } else { person.clone() })
     }
 
     async fn sessions_about(&self, person: &Person) -> Result<Vec<SessionId>, Error> {
@@ -201,16 +211,16 @@ impl Privacy {
     }
 
     async fn entries_about(&self, log: &str, person: &Person, sessions: &[SessionId]) -> Result<Vec<Entry>, Error> {
-        let mut ids: Vec<_> = sessions.iter().map(SessionId::as_str).collect();
-        if let Person::Customer(id) = person {
-            ids.push(id.as_str());
-        }
+        let customer = if let Person::Customer(id) = person { Some(id) } else { None };
+        // A session may be gone, and still be named by a dead letter.
+        let as_session = customer.map(|id| SessionId::from(id.as_str())).filter(is_session_id);
+        let sessions = sessions.iter().cloned().chain(as_session).collect_vec();
         let (mut found, mut from) = (Vec::new(), EntryId::MIN);
         loop {
             let page = self.shared.store().entries(log, from..=EntryId::MAX, Take::First(ENTRIES_A_READ)).await?;
             let is_last = page.len() < ENTRIES_A_READ;
             from = page.last().map_or(from, |last| last.id.next());
-            found.extend(page.into_iter().filter(|entry| concerns(entry, &ids)));
+            found.extend(page.into_iter().filter(|entry| concerns(entry, customer, &sessions)));
             if is_last {
                 return Ok(found);
             }

@@ -5,29 +5,22 @@ use std::sync::Arc;
 use faden_bdi::belief::customer::CustomerBeliefs;
 use faden_bdi::belief::session::SessionBeliefs;
 use faden_bdi::id::{CustomerId, IntentionId, SessionId};
-use faden_bdi::intention::{Reason, Status, Transition};
-use faden_bdi::need::Unmet;
+use faden_bdi::intention::{Intention, Kind, Plan, Reason, Status, Transition};
 use faden_bdi::percept::SessionEvent;
 use faden_bdi::step::session::SessionState;
 use faden_bdi::time::Time;
-use futures_util::{StreamExt, TryStreamExt, stream};
-use itertools::Itertools;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::Error;
-use crate::ports::store::{EntryId, Take};
+use crate::session::selections::{self, SESSIONS_A_READ};
 use crate::session::transaction::SessionTransaction;
-use crate::session::{Session, customer, is_session_id};
+use crate::session::{Session, customer};
 use crate::shared::Shared;
 use crate::store::journal::{self, SessionEntry, SessionStep};
 use crate::store::keys;
-use crate::store::record::decode_some;
 
-/// No key leads to a purchase or a conversation, so they are sought among this many of the latest sessions.
+/// No key leads to a session's intention, so it is sought among this many of the latest conversations.
 const SESSIONS_SEARCHED: usize = 10_000;
-const SESSIONS_A_READ: usize = 200;
-const JOURNALS_AT_ONCE: usize = 8;
 
 /// One turn, or one event between turns, and the state that it left.
 #[derive(Clone, Debug)]
@@ -53,29 +46,23 @@ pub struct Standing {
     pub transitions: Vec<Transition>,
 }
 
-/// A search that found nothing, or nothing that met every wish.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Miss {
-    #[schema(value_type = String, format = DateTime)]
-    pub at: Time,
-    #[schema(value_type = String)]
-    pub session: SessionId,
-    pub message: String,
-    pub sought: String,
-    #[schema(value_type = Vec<serde_json::Value>)]
-    pub unmet: Vec<Unmet>,
-}
-
-impl From<&SessionState> for State {
-    fn from(state: &SessionState) -> Self {
-        let intentions = state.agenda.intentions().iter().map(|intention| Standing {
+impl<P: Plan> From<&Intention<P>> for Standing {
+    fn from(intention: &Intention<P>) -> Self {
+        Self {
             id: intention.id.clone(),
             subject: intention.subject.clone(),
             status: intention.status(),
             reason: intention.reason(),
             transitions: intention.transitions().to_vec(),
-        });
-        Self { beliefs: state.beliefs.clone(), intentions: intentions.collect() }
+        }
+    }
+}
+
+impl From<&SessionState> for State {
+    fn from(SessionState { beliefs, agenda }: &SessionState) -> Self {
+        let (purchases, requests) =
+            (agenda.intentions().iter().map(Into::into), agenda.requests().iter().map(Into::into));
+        Self { beliefs: beliefs.clone(), intentions: purchases.chain(requests).collect() }
     }
 }
 
@@ -107,16 +94,6 @@ impl Moment {
             _ => None,
         });
         written.or(self.entry.quarantined.as_deref())
-    }
-
-    fn misses<'a>(&'a self, session: &'a SessionId) -> impl Iterator<Item = Miss> + 'a {
-        self.entry.misses().map(move |(at, query, findings)| Miss {
-            at,
-            session: session.clone(),
-            message: self.message().unwrap_or_default().to_owned(),
-            sought: query.need.label(),
-            unmet: findings.unmet.clone(),
-        })
     }
 }
 
@@ -181,63 +158,17 @@ impl Sessions {
         beliefs.ok_or(Error::NotFound("record of this customer that far back"))
     }
 
-    /// Sessions in which something was said, with the time of their last activity, the latest first.
-    /// `whose` is the id of a session or a customer, or empty for all.
-    pub async fn conversations(&self, whose: &str, limit: usize) -> Result<Vec<(SessionId, Time, Session)>, Error> {
-        let mut listed = match whose {
-            "" => journal::sessions(self.shared.store().as_ref(), Take::Last(SESSIONS_SEARCHED)).await?,
-            _ => self.sessions_named(whose).await?,
-        };
-        let mut found = Vec::new();
-        while found.len() < limit && !listed.is_empty() {
-            let part = listed.drain(..listed.len().min(SESSIONS_A_READ)).collect_vec();
-            for (record, (id, at)) in self.session_records(&part).await?.into_iter().zip(part) {
-                let session = decode_some::<Session>(record)?.filter(|session| session.state.beliefs.turn_count() > 0);
-                found.extend(session.map(|session| (id, at, session)));
-            }
-        }
-        found.truncate(limit);
-        Ok(found)
-    }
-
-    async fn sessions_named(&self, whose: &str) -> Result<Vec<(SessionId, Time)>, Error> {
-        let mut ids = customer::sessions_of(&self.shared, &whose.into(), SESSIONS_A_READ).await?;
-        ids.extend(Some(whose.into()).filter(is_session_id));
-        let mut listed = Vec::new();
-        for id in ids {
-            let all = EntryId::MIN..=EntryId::MAX;
-            let latest = self.shared.store().entries(&keys::session_journal(&id), all, Take::Last(1)).await?;
-            listed.extend(latest.first().map(|entry| (id, entry.id.time())));
-        }
-        Ok(listed)
-    }
-
-    pub async fn session_with(&self, purchase: &IntentionId) -> Result<SessionId, Error> {
-        let quoted = format!("\"id\":{}", serde_json::Value::from(purchase.as_str()));
+    pub async fn session_with(&self, intention: &IntentionId) -> Result<SessionId, Error> {
+        let quoted = format!("\"id\":{}", serde_json::Value::from(intention.as_str()));
         let holds = |record: &Vec<u8>| String::from_utf8_lossy(record).contains(&quoted);
-        let listed = journal::sessions(self.shared.store().as_ref(), Take::Last(SESSIONS_SEARCHED)).await?;
-        for part in listed.chunks(SESSIONS_A_READ) {
-            let records = self.session_records(part).await?;
+        let among = if Kind::Handover.has(intention) { keys::REQUESTS } else { keys::CONVERSATIONS };
+        let listed = selections::members(&self.shared, among).await?;
+        for part in listed[..listed.len().min(SESSIONS_SEARCHED)].chunks(SESSIONS_A_READ) {
+            let records = selections::raw(&self.shared, part, keys::RECORD).await?;
             if let Some(place) = records.iter().position(|record| record.as_ref().is_some_and(holds)) {
-                return Ok(part[place].0.clone());
+                return Ok(part[place].clone());
             }
         }
-        Err(Error::NotFound("purchase in the latest sessions: name its session"))
-    }
-
-    async fn session_records(&self, sessions: &[(SessionId, Time)]) -> Result<Vec<Option<Vec<u8>>>, Error> {
-        let keys = sessions.iter().map(|(id, _)| keys::session(id)).collect_vec();
-        Ok(self.shared.store().fields(&keys.iter().map(|key| (key.as_str(), keys::RECORD)).collect_vec()).await?)
-    }
-
-    /// The latest first.
-    pub async fn misses(&self, limit: usize) -> Result<Vec<Miss>, Error> {
-        let marks = self.shared.store().marks(keys::MISSES, 0..=i64::MAX, Take::Last(limit)).await?;
-        let of_session = |(id, _): (Vec<u8>, i64)| async move {
-            let id = SessionId::from(String::from_utf8_lossy(&id).as_ref());
-            Ok::<_, Error>(self.moments(&id).await?.iter().flat_map(|moment| moment.misses(&id)).collect_vec())
-        };
-        let misses: Vec<Miss> = stream::iter(marks).map(of_session).buffered(JOURNALS_AT_ONCE).try_concat().await?;
-        Ok(misses.into_iter().sorted_by_key(|miss| std::cmp::Reverse(miss.at)).take(limit).collect())
+        Err(Error::NotFound("intention in the latest conversations: name its session"))
     }
 }

@@ -45,7 +45,7 @@ impl Chatter {
     }
 
     fn fill_templates(&self, Speak { speech, offers, state, locale }: &Speak, prose: Option<&Prose>) -> Reply {
-        let Dependencies { languages, faq, policy, tuning, .. } = &self.shared.deps;
+        let (Dependencies { languages, policy, tuning, .. }, faq) = (&self.shared.deps, &self.shared.faq());
         let (language, contact, beliefs, agenda) =
             (languages.for_locale(locale), &tuning.contact, &state.beliefs, &state.agenda);
         word(speech, prose, &Setting { language, locale, offers, beliefs, agenda, faq, contact, policy })

@@ -32,6 +32,8 @@ pub(crate) struct Unit {
     pub marker: Option<String>,
     pub arrivals: Vec<Arrival>,
     pub unread: Vec<Unread>,
+    /// They land with its duplicate marker, and so count once.
+    pub counts: Vec<Write>,
     /// Why it goes to the dead letters.
     pub fault: Option<String>,
 }
@@ -122,6 +124,7 @@ fn settle_entries(units: &[Unit], now: Time, change: &mut ShopTransaction) {
         change.guards.extend((entry.id != EntryId::MIN).then(is_queued));
         change.writes.push(dead_letters::bury(entry, cause));
     }
+    change.writes.extend(units.iter().flat_map(|unit| unit.counts.iter().cloned()));
     let markers = units.iter().filter_map(|unit| Some((unit.marker.clone()?.into(), now.timestamp_millis())));
     let members: Vec<_> = markers.collect();
     change.writes.extend((!members.is_empty()).then(|| Write::Mark { key: keys::SEEN.into(), members }));

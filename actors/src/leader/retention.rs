@@ -11,6 +11,8 @@ use super::batches::BATCH;
 use super::writer::Writer;
 use crate::Error;
 use crate::ports::store::{EntryId, Take, Write};
+use crate::session::selections;
+use crate::session::transaction::unlist;
 use crate::settings::Retention;
 use crate::store::journal::{ShopEntry, SnapshotPart};
 use crate::store::keys;
@@ -23,6 +25,7 @@ pub(crate) async fn run(writer: Arc<Writer>) -> Result<(), Error> {
     let shortest =
         retention.journal.min(retention.sessions).min(retention.duplicate_markers).min(retention.dead_letters);
     let every = (shortest / 10).clamp(Duration::from_millis(100), Duration::from_secs(3600));
+    selections::migrate(&writer.shared).await?;
     // The first sweep comes early, since a daemon may never live as long as the interval.
     tokio::time::sleep(every.min(Duration::from_secs(60))).await;
     loop {
@@ -45,13 +48,18 @@ async fn sweep(writer: &Writer, retention: &Retention, now: Time) -> Result<(), 
         .write(vec![
             trim(keys::SEEN, retention.duplicate_markers),
             trim(keys::SESSIONS, retention.sessions),
-            trim(keys::MISSES, retention.sessions),
             trim(keys::ENDED, retention.journal),
             trim_log(keys::DEAD_LETTERS, retention.dead_letters),
             trim_log(keys::ACTIONS, retention.journal),
             Write::Unset { key: keys::KPI.into(), fields: old_days },
         ])
         .await?;
+    for key in keys::SELECTIONS {
+        let gone = selections::gone(&writer.shared, key).await?;
+        for part in gone.chunks(BATCH) {
+            writer.write(part.iter().flat_map(unlist).collect()).await?;
+        }
+    }
     let histories = writer.shared.world().beliefs.products().map(|product| keys::history(product.id())).collect_vec();
     for keys in histories.chunks(BATCH) {
         let writes =

@@ -10,7 +10,7 @@ use faden_bdi::reconsider::session::Question;
 use faden_bdi::reconsider::strategy::Strategy;
 use faden_text::ranking::rank;
 use faden_text::search::Scene;
-use faden_text::understand::{Context, Understanding, guard};
+use faden_text::understand::{Context, Understanding, guard, with_request};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -50,7 +50,14 @@ impl LanguageModel {
     ) -> Option<Vec<Act>> {
         let is_settled =
             rules.is_plain_order || (self.uses.only_when_unsure && (rules.is_sure || !rules.orders.is_empty()));
-        if is_settled || rules.acts == [Act::Foreign] || !text.chars().any(char::is_alphanumeric) {
+        // The model has no acts for these, and a request holds the shopper's contact.
+        let is_after_sale =
+            |act: &Act| matches!(act, Act::Request { .. } | Act::OrderStatus { .. } | Act::WithdrawRequest);
+        if is_settled
+            || rules.acts.iter().any(is_after_sale)
+            || rules.acts == [Act::Foreign]
+            || !text.chars().any(char::is_alphanumeric)
+        {
             return None;
         }
         let message = mask(text, MAX_MESSAGE_CHARS);
@@ -74,7 +81,7 @@ impl LanguageModel {
             |act: &&Act| matches!(act, Act::Recall { .. } | Act::OnPage { .. } | Act::SwitchLanguage { .. } | Act::Pry);
         let acts = acts.into_iter().map(|act| with_details(act, rules));
         let acts = acts.chain(rules.acts.iter().filter(is_beyond_the_model).cloned());
-        Some(guard(acts.collect(), &rules.orders, scene, context))
+        Some(with_request(guard(acts.collect(), &rules.orders, scene, context), text, scene, context))
     }
 }
 

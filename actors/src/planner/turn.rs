@@ -8,6 +8,7 @@ use faden_bdi::catalogue::Catalogue;
 use faden_bdi::command::{LineChange, Say, SessionCommand};
 use faden_bdi::offer::OfferSnapshot;
 use faden_bdi::percept::SessionEvent;
+use faden_bdi::request::News;
 use faden_bdi::step::session::{SessionState, Step};
 use faden_bdi::time::after;
 
@@ -75,6 +76,7 @@ impl Turn<'_> {
                 Some(SessionCommand::Search { query }) => self.retrieve(Stimulus::Search(query)).await?,
                 Some(SessionCommand::FindAddOn { product }) => self.retrieve(Stimulus::AddOnFor(product)).await?,
                 Some(SessionCommand::QuoteDelivery { shipment }) => self.retrieve(Stimulus::Delivery(shipment)).await?,
+                Some(SessionCommand::ReadOrders { number }) => self.retrieve(Stimulus::Orders(number)).await?,
                 Some(SessionCommand::SetLines { changes }) => self.set_lines(changes).await?,
             };
         }
@@ -134,7 +136,10 @@ impl Turn<'_> {
         let Self { planner, mut session, message } = self;
         let (deps, beliefs) = (&planner.shared.deps, session.record.state.beliefs.clone());
         let locale = session.record.reply_locale();
-        let occasion = match speech.iter().any(|say| matches!(say, Say::Service { .. } | Say::HandOver)) {
+        let occasion = match speech
+            .iter()
+            .any(|say| matches!(say, Say::Service { .. } | Say::HandOver | Say::AfterSale { news: News::PassedOn }))
+        {
             true => Some(Occasion::HandOver),
             false => {
                 (beliefs.turns().len() >= 2 * deps.policy.chat.kept_turns.max(1)).then_some(Occasion::LongConversation)

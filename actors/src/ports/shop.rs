@@ -1,5 +1,6 @@
 //! What the actors need from a shop.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,10 +11,12 @@ use faden_bdi::belief::quotes::Quote;
 use faden_bdi::cart::Cart;
 use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{CustomerId, IntentionId, SessionId, Sku, Source};
+use faden_bdi::order::Orders;
 use faden_bdi::percept::ProductSheet;
 use faden_bdi::time::Time;
 use futures_util::stream::BoxStream;
 use parking_lot::Mutex;
+use rust_decimal::Decimal;
 use secrecy::SecretString;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -121,6 +124,8 @@ pub struct Order {
     /// The sessions that `set_line` has marked its lines with. A hint that opens nothing.
     pub sessions: Vec<SessionId>,
     pub lines: Vec<(Sku, u32)>,
+    /// What was charged for each SKU after promotions, in the catalogue's currency.
+    pub amounts: BTreeMap<Sku, Decimal>,
 }
 
 #[derive(Clone, Debug)]
@@ -174,6 +179,9 @@ pub trait Shop: Send + Sync {
 
     /// Asked only of a shop that has carts.
     async fn deliveries(&self, shopper: &Shopper, goods: Goods<'_>) -> Result<Vec<Delivery>, ShopError>;
+
+    /// This shopper's latest orders, and the one with this number if it is hers.
+    async fn own_orders(&self, shopper: &Shopper, number: Option<&str>) -> Result<Orders, ShopError>;
 
     /// Returns the cart as read back.
     async fn set_line(&self, shopper: &Shopper, line: &LineTarget) -> Result<Cart, ShopError>;

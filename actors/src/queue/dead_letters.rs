@@ -2,9 +2,10 @@
 
 use faden_bdi::time::Time;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::event::MAX_EVENT_BYTES;
+use super::event::{MAX_EVENT_BYTES, unwrap};
 use super::{EVENT, MESSAGE, OWN, Queue};
 use crate::Error;
 use crate::ports::store::{Bytes, Entry, EntryId, Take, Write};
@@ -12,6 +13,7 @@ use crate::store::keys;
 
 pub(super) const CAUSE: &str = "cause";
 const KEPT: usize = 10_000;
+const MAX_NAME_CHARS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct DeadLetter {
@@ -21,6 +23,11 @@ pub struct DeadLetter {
     pub at: Time,
     pub cause: String,
     pub event: String,
+    /// These three as far as the event can be read.
+    pub source: Option<String>,
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    pub subject: Option<String>,
 }
 
 fn payload(entry: &Entry) -> (&'static str, Bytes) {
@@ -41,18 +48,31 @@ pub(crate) fn bury(entry: &Entry, cause: &str) -> Write {
     Write::Append { log: keys::DEAD_LETTERS.to_owned(), id: None, fields, keep: Some(KEPT) }
 }
 
+/// Leaves no byte of them, since they may be personal.
+pub(crate) fn destroy(ids: Vec<EntryId>) -> [Write; 2] {
+    let log = || keys::DEAD_LETTERS.to_owned();
+    [Write::Remove { log: log(), ids }, Write::Scrub { log: log() }]
+}
+
 impl From<&Entry> for DeadLetter {
     fn from(entry: &Entry) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let cause = text(entry.field(CAUSE).unwrap_or_default());
-        Self { id: entry.id, at: entry.id.time(), cause, event: text(&payload(entry).1) }
+        let event = payload(entry).1;
+        let json = unwrap(&event).unwrap_or_default();
+        let [source, kind, subject] = ["source", "type", "subject"].map(|field| match &json[field] {
+            Value::String(text) => Some(text.chars().take(MAX_NAME_CHARS).collect()),
+            Value::Number(number) => Some(number.to_string()),
+            _ => None,
+        });
+        Self { id: entry.id, at: entry.id.time(), cause, event: text(&event), source, kind, subject }
     }
 }
 
 impl Queue {
-    /// The latest first.
-    pub async fn dead_letters(&self, limit: usize) -> Result<Vec<DeadLetter>, Error> {
-        let entries = self.store.entries(keys::DEAD_LETTERS, EntryId::MIN..=EntryId::MAX, Take::Last(limit)).await?;
+    /// The latest first, from `latest` on.
+    pub async fn dead_letters(&self, latest: EntryId, limit: usize) -> Result<Vec<DeadLetter>, Error> {
+        let entries = self.store.entries(keys::DEAD_LETTERS, EntryId::MIN..=latest, Take::Last(limit)).await?;
         Ok(entries.iter().map(DeadLetter::from).collect())
     }
 

@@ -2,6 +2,7 @@
 //!
 //! No error here quotes a value that could be personal: causes reach the log.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use chrono::DateTime;
@@ -31,11 +32,24 @@ pub struct Event {
 #[serde(rename_all = "snake_case")]
 pub enum Body {
     Shop(ShopEvent),
-    Viewed { subject: String, who: Who },
-    Ordered { lines: Vec<(Sku, u32)>, who: Who },
+    Viewed {
+        subject: String,
+        who: Who,
+    },
+    Ordered {
+        lines: Vec<(Sku, u32)>,
+        /// Where the shop has told what it charged.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        amounts: BTreeMap<Sku, Decimal>,
+        who: Who,
+    },
     // No CloudEvent turns into one of the following, nor into a merchant's decision: only faden itself queues them.
-    ProductsChanged { shop_ids: Vec<String> },
-    OrderPlaced { shop_id: String },
+    ProductsChanged {
+        shop_ids: Vec<String>,
+    },
+    OrderPlaced {
+        shop_id: String,
+    },
     ShopChanged,
 }
 
@@ -111,7 +125,7 @@ fn body(event: &Value) -> Result<Body, String> {
             who if who == Who::default() => return Err("`data` needs a `customer` or a `session`".to_owned()),
             who => Body::Viewed { subject: subject()?, who },
         },
-        "order.placed" => Body::Ordered { lines: lines(data)?, who: who(data)? },
+        "order.placed" => Body::Ordered { lines: lines(data)?, amounts: BTreeMap::new(), who: who(data)? },
         _ => return Err(format!("unknown `type` {:?}", kind.chars().take(60).collect::<String>())),
     };
     if data.is_object() { Ok(body) } else { Err("`data` must be a JSON object".to_owned()) }
@@ -163,10 +177,11 @@ fn who(data: &Value) -> Result<Who, String> {
 }
 
 fn lines(data: &Value) -> Result<Vec<(Sku, u32)>, String> {
-    let line = |line: &Value| {
+    let line = |line: &Value| -> Result<(Sku, u32), String> {
         let quantity = whole(line, "quantity")?.and_then(|quantity| u32::try_from(quantity).ok());
-        let quantity = quantity.filter(|quantity| *quantity > 0).ok_or("a line's `quantity` must be 1 or more")?;
+        let quantity = quantity.filter(|quantity| *quantity > 0).ok_or("`quantity` must be 1 or more")?;
         Ok((name(line, "sku")?.into(), quantity))
     };
-    data["lines"].as_array().ok_or("`lines` must be a list")?.iter().map(line).collect()
+    let lines = data["lines"].as_array().ok_or("`lines` must be a list")?.iter().zip(1..);
+    lines.map(|(it, number)| line(it).map_err(|cause| format!("line {number} of `lines`: {cause}"))).collect()
 }

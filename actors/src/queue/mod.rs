@@ -2,13 +2,14 @@
 
 pub mod dead_letters;
 pub mod event;
+pub(crate) mod persons;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use chrono::Utc;
 
-use self::event::{Body, Event, Who};
+use self::event::{Body, Event};
 use crate::ports::store::{Bytes, Entry, EntryId, Guard, Outcome, Store, StoreError, Transaction, Write};
 use crate::store::keys;
 use crate::store::record::{decode, encode};
@@ -125,28 +126,4 @@ pub(crate) fn read(entry: &Entry) -> Result<Event, String> {
         (None, Some(message)) => Event::parse(message),
         (None, None) => Err(format!("the entry has no field `{EVENT}`")),
     }
-}
-
-/// Whether an entry of the queue, or a dead letter, is about a customer or session with one of these ids.
-pub(crate) fn concerns(entry: &Entry, ids: &[&str]) -> bool {
-    let names = |who: &Who| {
-        who.customer.as_ref().is_some_and(|customer| ids.contains(&customer.as_str()))
-            || who.sessions.iter().any(|session| ids.contains(&session.as_str()))
-    };
-    match read(entry).map(|event| event.body) {
-        Ok(Body::Viewed { who, .. } | Body::Ordered { who, .. }) => names(&who),
-        Ok(_) => false,
-        // What cannot be read has no fields to go by.
-        Err(_) => entry.fields.iter().filter(|(field, _)| field != dead_letters::CAUSE).any(|(_, bytes)| {
-            let text =
-                event::unwrap(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), |json| json.to_string());
-            ids.iter().any(|id| holds_word(&text, id))
-        }),
-    }
-}
-
-fn holds_word(text: &str, word: &str) -> bool {
-    let is_part_of_id = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
-    text.match_indices(word)
-        .any(|(at, _)| !text[..at].ends_with(is_part_of_id) && !text[at + word.len()..].starts_with(is_part_of_id))
 }

@@ -155,14 +155,15 @@ impl Reader {
 
     async fn read_order(&self, shop_id: &str, products: &mut Vec<String>) -> Result<(), ReadError> {
         let (shared, world) = (&self.writer.shared, self.writer.shared.world());
-        let Some(Order { placed_at, customer, sessions, lines, .. }) = shared.deps.shop.order(shop_id).await? else {
+        let Some(Order { placed_at, customer, sessions, lines, amounts, .. }) = shared.deps.shop.order(shop_id).await?
+        else {
             return Ok(());
         };
         // An order changes stock without any word from the shop about the product.
         products.extend(
             lines.iter().filter_map(|(sku, _)| world.beliefs.product_of(sku.as_str())?.shop_id()).map(str::to_owned),
         );
-        let body = Body::Ordered { lines, who: Who { customer, sessions } };
+        let body = Body::Ordered { lines, amounts, who: Who { customer, sessions } };
         let event = Event { source: SHOP_SOURCE.into(), id: format!("order {shop_id}"), time: Some(placed_at), body };
         shared.queue.push_past_limit(&event).await?;
         Ok(())

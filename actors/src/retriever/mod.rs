@@ -2,10 +2,10 @@
 //!
 //! `catalogue` and `audit` read for minutes at a time, so they are tasks beside its thread that send it what they find.
 
-mod advice;
 pub(crate) mod audit;
 pub(crate) mod catalogue;
 mod delivery;
+mod enquiry;
 mod perceive;
 mod revise;
 mod shopper;

@@ -68,6 +68,7 @@ impl Retriever {
             Stimulus::Search(query) => self.search(session, query.into(), now).await.into(),
             Stimulus::AddOnFor(product) => self.add_on(session, product, now).await.into(),
             Stimulus::Delivery(shipment) => self.delivery(session, &shipment, now).await.into(),
+            Stimulus::Orders(number) => self.orders(session, number.as_deref(), now).await.into(),
         };
         let step = Step { session: &session.id, percept: &percept, policy: &self.shared.deps.policy, now };
         let verdict = step.revise(&mut state);
@@ -167,9 +168,10 @@ fn situation<'a>(
         beliefs: &record.state.beliefs,
         agenda: &record.state.agenda,
         customer,
-        faq: &deps.faq,
+        faq: &session.faq,
         page: page.and_then(|subject| Page::of(subject, &session.shop)),
-        knows_delivery: deps.shop.has_carts(),
+        is_connected: deps.shop.has_carts(),
+        can_hand_over: !session.is_scratch,
         knows_meaning: deps.models.embeddings.is_some(),
     };
     (deps.scene(&record.reply_locale(), &session.shop, &record.quotes, now), context)

@@ -1,7 +1,10 @@
 //! What is stored of a shopper, and the transaction in which it changes.
 
+pub(crate) mod attribution;
 pub(crate) mod customer;
+pub mod digest;
 pub(crate) mod locks;
+pub(crate) mod selections;
 pub(crate) mod transaction;
 
 use std::sync::Arc;
@@ -17,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
+use self::attribution::{Credit, Shown};
 use crate::Error;
 use crate::ports::shop::Pass;
 
@@ -31,6 +35,9 @@ pub struct Session {
     pub locale: Arc<str>,
     pub opened_at: Time,
     pub customer: Option<CustomerId>,
+    /// Whose order has named this guest's session. That opens nothing, and lets export and erasure find it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub buyer: Option<CustomerId>,
     /// The shop vouched for `customer`, and its word that they have left ends the conversation.
     pub(crate) is_proven: bool,
     /// How often the conversation has been wiped.
@@ -49,16 +56,26 @@ pub struct Session {
     pub(crate) unfinished: Option<Unfinished>,
     /// The markers of the latest queue events.
     pub(crate) seen: Vec<String>,
+    #[serde(default)]
+    pub(crate) shown: Shown,
+    /// By the markers of the latest orders, so that one that is delivered again gets the same.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) credits: Vec<(String, Credit)>,
     pub(crate) replies: u64,
     pub(crate) entries: u64,
 }
 
 /// A customer's logout. Word of their order may come after it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Departure {
     pub(crate) at: Time,
     /// How many were counted as abandoned.
     pub(crate) purchases: u32,
+    #[serde(default)]
+    pub(crate) shown: Shown,
+    /// Whether the conversation was counted as having led to a cart.
+    #[serde(default)]
+    pub(crate) has_cart: bool,
 }
 
 /// A turn that has decided on a cart change, and has not recorded its outcome yet.
@@ -88,8 +105,13 @@ impl Session {
 
     /// The same session with nothing of its conversation.
     pub(crate) fn blank(&self) -> Self {
-        let (state, quotes) = Default::default();
-        Self { state, quotes, unnoted_since: None, unfinished: None, entries: 0, ..self.clone() }
+        let (state, quotes, shown) = Default::default();
+        Self { state, quotes, shown, unnoted_since: None, unfinished: None, entries: 0, ..self.clone() }
+    }
+
+    /// The customer whose export and erasure cover it.
+    pub fn owner(&self) -> Option<&CustomerId> {
+        self.customer.as_ref().or(self.buyer.as_ref())
     }
 
     pub fn reply_locale(&self) -> String {

@@ -7,19 +7,23 @@ use chrono::Utc;
 use faden_bdi::belief::customer::CustomerBeliefs;
 use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::cart::Cart;
-use faden_bdi::id::{ProductId, SessionId};
+use faden_bdi::id::{IntentionId, ProductId, SessionId};
+use faden_bdi::intention::Kind;
 use faden_bdi::step::session::SessionState;
 use faden_bdi::time::{Time, after};
+use faden_text::language::{Faq, Language};
 
+use super::digest::Digest;
 use super::{Session, VISIT_GAP, is_session_id};
-use crate::Error;
 use crate::answer::Answer;
 use crate::ports::shop::Shopper;
 use crate::ports::store::{Bytes, Guard, Transaction, Write};
+use crate::settings::Way;
 use crate::shared::Shared;
 use crate::store::journal::{self, SessionEntry, SessionStep};
 use crate::store::record::{decode, decode_some, encode};
 use crate::store::{keys, kpi};
+use crate::{Error, random_hex};
 
 /// At least this many of a session's latest replies are kept for a message that is sent again.
 const REPLIES_KEPT: u64 = 512;
@@ -31,12 +35,16 @@ pub(crate) struct SessionTransaction {
     shared: Arc<Shared>,
     pub id: SessionId,
     pub record: Session,
+    pub digest: Digest,
+    /// The latest request and its count of notices, as far as those are queued.
+    noticed: Option<(IntentionId, u32)>,
     /// As stored. `None` for a new session.
     version: Option<u64>,
     /// As loaded, where the shop has no carts.
     kept_cart: Option<Bytes>,
     /// All steps of a turn see the shop in one state.
     pub shop: ShopBeliefs,
+    pub faq: Arc<Faq>,
     /// All whose offers ρ has needed since loading.
     pub products: Arc<BTreeSet<ProductId>>,
     /// Set while the shopper is there.
@@ -67,9 +75,23 @@ pub(crate) struct Request {
 
 impl SessionTransaction {
     pub fn new(shared: &Arc<Shared>, id: SessionId, record: Session) -> Self {
-        let (version, kept_cart, products, request, is_scratch, entry, writes, answer) = Default::default();
-        let (shop, shared) = (shared.world().beliefs.clone(), shared.clone());
-        Self { shared, id, record, version, kept_cart, shop, products, request, is_scratch, entry, writes, answer }
+        Self {
+            shared: shared.clone(),
+            id,
+            noticed: notices(&record),
+            record,
+            digest: Digest::default(),
+            version: None,
+            kept_cart: None,
+            shop: shared.world().beliefs.clone(),
+            faq: shared.faq(),
+            products: Arc::default(),
+            request: None,
+            is_scratch: false,
+            entry: SessionEntry::default(),
+            writes: Vec::new(),
+            answer: None,
+        }
     }
 
     /// With the stored answer to `message`, if there is one.
@@ -78,16 +100,37 @@ impl SessionTransaction {
             return Ok(None);
         }
         let (key, replies) = (keys::session(id), keys::replies(id));
-        let mut wanted = [keys::VERSION, keys::RECORD, keys::CART].map(|field| (key.as_str(), field)).to_vec();
+        let mut wanted =
+            [keys::VERSION, keys::RECORD, keys::CART, keys::DIGEST].map(|field| (key.as_str(), field)).to_vec();
         wanted.extend(message.into_iter().flat_map(|message| replies.iter().map(move |key| (key.as_str(), message))));
         let mut found = shared.store().fields(&wanted).await?.into_iter();
         let Some((version, record)) = found.next().flatten().zip(found.next().flatten()) else { return Ok(None) };
-        Ok(Some(Self {
+        let (kept_cart, digest) = (found.next().flatten(), decode_some(found.next().flatten())?);
+        let mut session = Self {
             version: String::from_utf8_lossy(&version).parse().ok(),
-            kept_cart: found.next().flatten(),
+            kept_cart,
             answer: decode_some(found.flatten().next())?,
             ..Self::new(shared, id.clone(), decode(&record)?)
-        }))
+        };
+        match digest {
+            Some(digest) => session.digest = digest,
+            None if session.record.state.beliefs.turn_count() > 0 => session.digest_journal().await?,
+            None => {}
+        }
+        Ok(Some(session))
+    }
+
+    async fn digest_journal(&mut self) -> Result<(), Error> {
+        let language = self.shared.deps.languages.for_locale(&self.record.reply_locale());
+        for (_, entry) in journal::of_session(self.shared.store().as_ref(), &self.id).await? {
+            self.digest.take(&entry, language);
+        }
+        self.digest.is_customer = self.record.owner().is_some();
+        Ok(())
+    }
+
+    pub fn language(&self) -> &Language {
+        self.shared.deps.languages.for_locale(&self.record.reply_locale())
     }
 
     pub fn kept_cart(&self) -> Result<Cart, Error> {
@@ -108,7 +151,9 @@ impl SessionTransaction {
 
     /// Ends the turn of the message with this id.
     pub fn add_answer(&mut self, message: &str, answer: Answer) {
-        let (record, writes, now) = (&mut self.record, &mut self.writes, Utc::now());
+        let now = Utc::now();
+        self.attribute(&answer, now);
+        let (record, writes) = (&mut self.record, &mut self.writes);
         let key = &keys::replies(&self.id)[(record.replies / REPLIES_KEPT % 2) as usize];
         if record.replies >= 2 * REPLIES_KEPT && record.replies.is_multiple_of(REPLIES_KEPT) {
             writes.push(Write::Delete { key: key.clone() });
@@ -120,43 +165,99 @@ impl SessionTransaction {
         (self.entry.answer, self.answer) = (Some(answer.clone()), Some(answer));
     }
 
+    fn attribute(&mut self, answer: &Answer, now: Time) {
+        let Session { state: SessionState { beliefs, agenda }, shown, .. } = &mut self.record;
+        let added = agenda.changes_in(beliefs.turn_count()).iter().filter(|change| change.to > change.from);
+        let cards = answer.reply.products.iter().map(|card| &card.id);
+        cards.chain(added.map(|change| &change.product)).for_each(|product| shown.note(product, now));
+        self.writes.extend((beliefs.turn_count() == 1).then(|| kpi::count_conversation(now)));
+        if beliefs.cart().lines.iter().any(|line| shown.has(&line.sku, &self.shop, now)) {
+            self.count_cart(now);
+        }
+    }
+
+    /// Once in a conversation.
+    pub fn count_cart(&mut self, now: Time) {
+        self.writes.extend((!std::mem::replace(&mut self.digest.has_cart, true)).then(|| kpi::count_cart(now)));
+    }
+
     /// Stores the state, its journal entry and all that depends on them, unless another replica was faster.
     pub async fn commit(&mut self) -> Result<(), Error> {
         if self.is_scratch {
             return Ok(());
         }
-        let (key, now) = (keys::session(&self.id), Utc::now());
         let entry = std::mem::take(&mut self.entry);
-        let mut writes = std::mem::take(&mut self.writes);
-        if !entry.steps.is_empty() || entry.quarantined.is_some() {
-            // An entry without steps has no checkpoint, so it must not take a checkpoint's turn.
-            self.record.entries += u64::from(!entry.steps.is_empty());
-            self.journal(&entry, now, &mut writes);
-        }
-        let version = self.version.map_or(1, |version| version + 1);
-        let fields =
-            vec![(keys::VERSION.into(), version.to_string().into()), (keys::RECORD.into(), encode(&self.record))];
-        writes.push(Write::Set { key: key.clone(), fields });
-        self.index(now, &mut writes);
-        let known = self.version.map(|version| version.to_string());
-        let guards = vec![Guard::holds(&key, keys::VERSION, known.as_deref().map(str::as_bytes))];
-        if !self.shared.store().commit(Transaction { guards, writes }).await?.is_done() {
-            return Err(Error::Conflict);
-        }
-        self.version = Some(version);
+        let writes = self.writes_for(&entry);
+        self.commit_guarded(writes).await?;
+        (self.version, self.noticed) = (Some(self.next_version()), notices(&self.record));
         let mut counters = self.shared.counters.lock();
         entry.steps.iter().for_each(|step| counters.count("session", step.verdict));
         counters.turns += u64::from(entry.answer.is_some());
         Ok(())
     }
 
+    /// It is no activity, and so renews no expiry.
+    pub async fn commit_digest(&self) -> Result<(), Error> {
+        let mut writes = Vec::new();
+        self.write_digest(&mut writes);
+        if writes.is_empty() { Ok(()) } else { self.commit_guarded(writes).await }
+    }
+
+    async fn commit_guarded(&self, writes: Vec<Write>) -> Result<(), Error> {
+        let known = self.version.map(|version| version.to_string());
+        let guards = vec![Guard::holds(&keys::session(&self.id), keys::VERSION, known.as_deref().map(str::as_bytes))];
+        let outcome = self.shared.store().commit(Transaction { guards, writes }).await?;
+        if outcome.is_done() { Ok(()) } else { Err(Error::Conflict) }
+    }
+
+    fn next_version(&self) -> u64 {
+        self.version.map_or(1, |version| version + 1)
+    }
+
+    /// All that a commit writes. A new session can so land in another one's commit.
+    pub fn writes_for(&mut self, entry: &SessionEntry) -> Vec<Write> {
+        let (mut writes, now) = (std::mem::take(&mut self.writes), Utc::now());
+        if !entry.steps.is_empty() || entry.quarantined.is_some() {
+            // An entry without steps has no checkpoint, so it must not take a checkpoint's turn.
+            self.record.entries += u64::from(!entry.steps.is_empty());
+            self.journal(entry, now, &mut writes);
+        }
+        let version = self.next_version().to_string();
+        let fields = vec![(keys::VERSION.into(), version.into()), (keys::RECORD.into(), encode(&self.record))];
+        writes.push(Write::Set { key: keys::session(&self.id), fields });
+        self.digest.take(entry, self.shared.deps.languages.for_locale(&self.record.reply_locale()));
+        self.digest.has_request = !self.record.state.agenda.requests().is_empty();
+        self.digest.is_customer = self.record.owner().is_some();
+        self.write_digest(&mut writes);
+        self.write_request(now, &mut writes);
+        self.index(now, &mut writes);
+        writes
+    }
+
     fn journal(&self, entry: &SessionEntry, now: Time, writes: &mut Vec<Write>) {
         let (log, fields) = (keys::session_journal(&self.id), vec![(journal::RECORD, encode(entry))]);
         writes.push(Write::Append { log, id: None, fields, keep: Some(JOURNAL_ENTRIES) });
         let status_changes = entry.steps.iter().flat_map(|step| &step.decision.status_changes);
-        writes.extend(status_changes.filter_map(|change| kpi::count_end(change.to, change.reason, now)));
-        if entry.misses().next().is_some() {
-            writes.push(Write::mark(keys::MISSES, self.id.as_str(), now));
+        let of_purchases = status_changes.filter(|change| change.kind == Kind::Purchase);
+        writes.extend(of_purchases.filter_map(|change| kpi::count_end(change.to, change.reason, now)));
+    }
+
+    fn write_digest(&self, writes: &mut Vec<Write>) {
+        let Some(at) = self.digest.last_message_at else { return };
+        writes.push(Write::set(&keys::session(&self.id), keys::DIGEST, encode(&self.digest)));
+        writes.push(Write::mark(keys::CONVERSATIONS, self.id.as_str(), at));
+        writes.extend(self.digest.failures.last().map(|latest| Write::mark(keys::MISSES, self.id.as_str(), latest.at)));
+    }
+
+    /// A notice is queued in the commit that causes it, and so is never lost.
+    fn write_request(&self, now: Time, writes: &mut Vec<Write>) {
+        let (id, Some(request)) = (self.id.as_str(), self.record.state.agenda.requests().last()) else { return };
+        writes.push(Write::mark(keys::REQUESTS, id, now));
+        writes.push(if request.is_open() { Write::mark(keys::INBOX, id, now) } else { Write::unmark(keys::INBOX, id) });
+        if notices(&self.record) != self.noticed {
+            let (ways, stamp) =
+                (&self.shared.deps.tuning.ways_to_staff, format!("{} {}", now.timestamp_millis(), random_hex(4)));
+            writes.extend(ways.iter().map(|way| Write::set(&keys::notices(*way), id, stamp.clone())));
         }
     }
 
@@ -173,11 +274,21 @@ impl SessionTransaction {
             Some(deadline) => Write::mark(keys::DEADLINES, id, deadline.min(after(now, lifetime * 2))),
             None => Write::unmark(keys::DEADLINES, id),
         });
-        if let Some(key) = self.record.customer.as_ref().map(keys::customer_sessions) {
+        if let Some(key) = self.record.owner().map(keys::customer_sessions) {
             let outlived = faden_bdi::time::before(now, lifetime).timestamp_millis();
             writes.push(Write::mark(&key, id, now));
             writes.push(Write::UnmarkThrough { key: key.clone(), score: outlived });
             writes.push(Write::Expire { key, after: lifetime });
         }
     }
+}
+
+fn notices(record: &Session) -> Option<(IntentionId, u32)> {
+    record.state.agenda.requests().last().map(|request| (request.id.clone(), request.plan.notices))
+}
+
+/// Takes a session out of all lists that lead to it for what was said in it.
+pub(crate) fn unlist(id: &SessionId) -> impl Iterator<Item = Write> {
+    let notices = Way::ALL.map(|way| Write::Unset { key: keys::notices(way), fields: vec![id.to_string()] });
+    keys::SELECTIONS.map(|key| Write::unmark(key, id.as_str())).into_iter().chain(notices)
 }

@@ -7,10 +7,9 @@ use faden_bdi::belief::Verdict;
 use faden_bdi::belief::customer::CustomerBeliefs;
 use faden_bdi::belief::product::Product;
 use faden_bdi::belief::shop::Revision;
-use faden_bdi::command::{Query, SessionCommand};
 use faden_bdi::id::{ProductId, SessionId};
 use faden_bdi::offer::OfferSnapshot;
-use faden_bdi::percept::{Findings, Percept, SessionEvent, ShopEvent};
+use faden_bdi::percept::{Percept, SessionEvent, ShopEvent};
 use faden_bdi::policy::Policy;
 use faden_bdi::reconsider::session;
 use faden_bdi::reconsider::strategy::{self, ProductIntentions};
@@ -102,20 +101,6 @@ pub struct SessionEntry {
     /// A message that made an actor fail again and again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quarantined: Option<String>,
-}
-
-impl SessionEntry {
-    /// The searches that found nothing, or nothing that met every wish. An add-on that was not found is none of them.
-    pub(crate) fn misses(&self) -> impl Iterator<Item = (Time, &Query, &Findings)> {
-        self.steps.windows(2).filter_map(|pair| match (&pair[0].decision.command, &pair[1].percept.content) {
-            (Some(SessionCommand::Search { query }), SessionEvent::Found { findings })
-                if findings.products.is_empty() || !findings.unmet.is_empty() =>
-            {
-                Some((pair[1].now, query.as_ref(), findings))
-            }
-            _ => None,
-        })
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

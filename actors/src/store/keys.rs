@@ -3,6 +3,8 @@
 use faden_bdi::id::{CustomerId, IntentionId, ProductId, SessionId};
 use sha2::{Digest, Sha256};
 
+use crate::settings::Way;
+
 pub const QUEUE: &str = "faden:percepts";
 pub const DEAD_LETTERS: &str = "faden:dead-letters";
 
@@ -19,10 +21,18 @@ pub const VAULT: &str = "faden:vault";
 
 pub const SESSIONS: &str = "faden:sessions";
 pub const DEADLINES: &str = "faden:deadlines";
+pub const CONVERSATIONS: &str = "faden:conversations";
+pub const REQUESTS: &str = "faden:requests";
+pub const INBOX: &str = "faden:inbox";
 pub const MISSES: &str = "faden:misses";
 pub const KPI: &str = "faden:kpi";
 pub const ACTIONS: &str = "faden:actions";
 pub const ANNOUNCED: &str = "faden:announced";
+pub const TAUGHT: &str = "faden:taught";
+pub const MIGRATED: &str = "faden:migrated";
+
+/// The timelines that lead to some of the sessions.
+pub const SELECTIONS: [&str; 4] = [CONVERSATIONS, REQUESTS, INBOX, MISSES];
 
 /// The fields of the lease, and that of the shop's hash.
 pub const HOLDER: &str = "holder";
@@ -33,6 +43,7 @@ pub const HEAD: &str = "head";
 pub const VERSION: &str = "version";
 pub const RECORD: &str = "record";
 pub const CART: &str = "cart";
+pub const DIGEST: &str = "digest";
 
 pub fn history(product: &ProductId) -> String {
     format!("faden:history:{product}")
@@ -71,6 +82,15 @@ pub fn customer_journal(id: &CustomerId) -> String {
 
 pub fn customer_sessions(id: &CustomerId) -> String {
     customer(id) + ":sessions"
+}
+
+/// The sessions of whose request staff have yet to be told in this way.
+pub fn notices(way: Way) -> String {
+    format!("faden:notices:{way}")
+}
+
+pub fn notices_sent(way: Way) -> String {
+    notices(way) + ":sent"
 }
 
 pub fn login(digest: &str) -> String {

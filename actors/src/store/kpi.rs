@@ -1,15 +1,20 @@
-//! The health figure: how purchases end, counted by day in the commit that ends them.
+//! How purchases end, and what conversations lead to. Each is counted by day, in the commit that causes it.
 
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 use faden_bdi::intention::{Reason, Status};
 use faden_bdi::time::Time;
+use rust_decimal::Decimal;
+use rust_decimal::prelude::ToPrimitive;
 use serde::Serialize;
 
 use super::keys;
 use crate::code;
 use crate::ports::store::{Store, StoreError, Write};
+
+/// Of one order.
+const MAX_REVENUE: Decimal = Decimal::from_parts(1_000_000_000, 0, 0, false, 0);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Counts {
@@ -18,6 +23,10 @@ pub struct Counts {
     pub abandoned: u64,
     pub expired: u64,
     pub abandoned_by_reason: BTreeMap<String, u64>,
+    pub conversations: u64,
+    pub assisted_carts: u64,
+    pub assisted_orders: u64,
+    assisted_cents: u64,
 }
 
 fn count(name: &str, by: i64, now: Time) -> Write {
@@ -32,8 +41,23 @@ pub(crate) fn count_session(now: Time) -> Write {
     count("sessions", 1, now)
 }
 
+pub(crate) fn count_conversation(now: Time) -> Write {
+    count("conversations", 1, now)
+}
+
+pub(crate) fn count_cart(now: Time) -> Write {
+    count("assisted_carts", 1, now)
+}
+
+pub(crate) fn count_order(revenue: Decimal, now: Time) -> [Write; 2] {
+    // Redis fails a commit whose sum overflows.
+    let cents = (revenue.clamp(Decimal::ZERO, MAX_REVENUE) * Decimal::ONE_HUNDRED).round().to_i64().unwrap_or(0);
+    [count("assisted_orders", 1, now), count("assisted_cents", cents, now)]
+}
+
+/// A purchase that was ordered through another conversation has been counted there.
 pub(crate) fn count_end(status: Status, reason: Reason, now: Time) -> Option<Write> {
-    (!status.is_open()).then(|| count(&ending(status, reason), 1, now))
+    (!status.is_open() && reason != Reason::OrderedElsewhere).then(|| count(&ending(status, reason), 1, now))
 }
 
 /// For purchases that a logout ended before word of their order had come.
@@ -50,6 +74,10 @@ pub async fn by_day(store: &(dyn Store + 'static)) -> Result<BTreeMap<NaiveDate,
         let (counts, number) = (days.entry(day).or_default(), String::from_utf8_lossy(&value).parse().unwrap_or(0));
         match (parts.next(), parts.next()) {
             (Some("sessions"), _) => counts.sessions += number,
+            (Some("conversations"), _) => counts.conversations += number,
+            (Some("assisted_carts"), _) => counts.assisted_carts += number,
+            (Some("assisted_orders"), _) => counts.assisted_orders += number,
+            (Some("assisted_cents"), _) => counts.assisted_cents += number,
             (Some("achieved"), _) => counts.achieved += number,
             (Some("expired"), _) => counts.expired += number,
             (Some("abandoned"), Some(reason)) if number > 0 => {
@@ -66,6 +94,10 @@ impl Counts {
     pub fn sum<'a>(days: impl IntoIterator<Item = &'a Self>) -> Self {
         days.into_iter().fold(Self::default(), |mut sum, day| {
             sum.sessions += day.sessions;
+            sum.conversations += day.conversations;
+            sum.assisted_carts += day.assisted_carts;
+            sum.assisted_orders += day.assisted_orders;
+            sum.assisted_cents += day.assisted_cents;
             sum.achieved += day.achieved;
             sum.abandoned += day.abandoned;
             sum.expired += day.expired;
@@ -74,6 +106,10 @@ impl Counts {
             }
             sum
         })
+    }
+
+    pub fn assisted_revenue(&self) -> Decimal {
+        Decimal::from_i128_with_scale(self.assisted_cents.into(), 2)
     }
 
     pub fn per_1k_sessions(&self, number: u64) -> f64 {

@@ -47,6 +47,9 @@ pub enum Component {
     Amqp,
     Announcements,
     PricePoll,
+    HandoverMail,
+    HandoverWebhook,
+    Teaching,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

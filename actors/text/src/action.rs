@@ -4,6 +4,7 @@ use faden_bdi::act::{Act, Item, Manner, Topic};
 use faden_bdi::advice::Choice;
 use faden_bdi::id::{ProductId, Sku};
 use faden_bdi::need::{Need, Options, Record};
+use faden_bdi::request::Details;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -60,6 +61,17 @@ pub enum Action {
     Cart,
     Checkout,
     Human,
+    /// Where this order stands or, without a number, the latest ones.
+    Orders {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        number: Option<String>,
+    },
+    /// The open request is about this order.
+    Attach {
+        number: String,
+    },
+    /// The open request is no longer needed.
+    Withdraw,
 }
 
 impl Action {
@@ -87,7 +99,7 @@ pub(crate) fn act(action: &Action, scene: &Scene, context: &Context) -> Act {
         },
         Action::Delivery => {
             let entry = context.faq.covers("shipping").then(|| "shipping".to_owned());
-            if context.knows_delivery { Act::Delivery { item: open, entry } } else { Act::Service { entry } }
+            if context.is_connected { Act::Delivery { item: open, entry } } else { Act::Service { entry } }
         }
         Action::Advise => also(Need::vague()),
         Action::Bestsellers => also(Need { order: Some(by_record(Record::Sales)), ..Need::vague() }),
@@ -101,6 +113,13 @@ pub(crate) fn act(action: &Action, scene: &Scene, context: &Context) -> Act {
         Action::Cart => Act::ShowCart,
         Action::Checkout => Act::Checkout,
         Action::Human => Act::Human,
+        Action::Orders { number } => {
+            let entry = context.faq.covers("order_status").then(|| "order_status".to_owned());
+            if context.is_connected { Act::OrderStatus { number, entry } } else { Act::Service { entry } }
+        }
+        Action::Attach { .. } | Action::Withdraw if agenda.request().is_none() => Act::Outdated,
+        Action::Attach { number } => Act::Request { details: Details { order: Some(number), ..Details::default() } },
+        Action::Withdraw => Act::WithdrawRequest,
     }
 }
 

@@ -3,6 +3,7 @@
 //! Everything here is a plain function of its arguments. What differs by language is data, under `languages/`.
 
 pub mod action;
+pub mod gist;
 pub mod language;
 pub mod ranking;
 pub mod search;

@@ -65,7 +65,11 @@ fn take_in(summary: &mut Summary, turn: &Turn) {
             Act::Seek { need, .. } if need.names_a_kind() => {
                 append_new(&mut summary.sought, &[need.label().chars().take(MAX_LABEL_CHARS).collect()], MAX_SOUGHT);
             }
-            Act::Service { entry: None } | Act::Human | Act::Unclear | Act::Ask { topic: Topic::Unstated, .. }
+            Act::Service { entry: None }
+            | Act::Contact
+            | Act::Human
+            | Act::Unclear
+            | Act::Ask { topic: Topic::Unstated, .. }
                 if !turn.text.trim().is_empty() =>
             {
                 append_new(&mut summary.unanswered, std::slice::from_ref(&turn.text), MAX_UNANSWERED);

@@ -26,6 +26,8 @@ const WRITER_BYTES: usize = 32 << 20;
 
 pub struct SearchIndex {
     languages: Arc<Languages>,
+    /// Those of the settings.
+    synonyms: Vec<Vec<String>>,
     fields: Vec<schema::Field>,
     serial: schema::Field,
     reader: IndexReader,
@@ -70,7 +72,7 @@ impl SearchIndex {
         };
         let current = ArcSwap::from_pointee(Frozen::new(&reader.searcher(), &fields, contents)?);
         let writer = Mutex::new(index.writer_with_num_threads(1, WRITER_BYTES)?);
-        Ok(Self { languages, fields, serial, reader, writer, current })
+        Ok(Self { languages, synonyms: synonyms.to_vec(), fields, serial, reader, writer, current })
     }
 
     fn apply(&self, writer: &mut IndexWriter, changed: &[Arc<Product>], gone: &[ProductId]) -> tantivy::Result<()> {
@@ -126,6 +128,15 @@ impl Index for SearchIndex {
             writer.rollback().map_err(|cause| IndexError(cause.into()))?;
         }
         outcome.map_err(|cause| IndexError(cause.into()))
+    }
+
+    fn teach(&self, synonyms: &[Vec<String>]) -> Result<(), IndexError> {
+        let _one_at_a_time = self.writer.lock();
+        let mut contents = self.current.load().contents().clone();
+        contents.vocabulary.set_synonyms(&[&self.synonyms, synonyms].concat());
+        let frozen = Frozen::new(&self.reader.searcher(), &self.fields, contents);
+        self.current.store(Arc::new(frozen.map_err(|cause| IndexError(cause.into()))?));
+        Ok(())
     }
 
     fn snapshot(&self) -> Arc<dyn Snapshot> {

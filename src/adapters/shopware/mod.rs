@@ -12,6 +12,7 @@ mod delivery;
 mod doctor;
 mod http;
 mod orders;
+mod own_orders;
 mod prices;
 mod promotion;
 mod quotes;
@@ -38,6 +39,7 @@ use faden_bdi::belief::quotes::Quote;
 use faden_bdi::cart::Cart;
 use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{IntentionId, Source};
+use faden_bdi::order::Orders;
 use faden_bdi::time::Time;
 use futures_util::stream::BoxStream;
 use tokio_util::sync::CancellationToken;
@@ -143,7 +145,7 @@ impl Shop for Shopware {
     }
 
     async fn order(&self, shop_id: &str) -> Result<Option<Order>, ShopError> {
-        orders::read(&self.admin, shop_id).await
+        orders::read(&self.admin, &self.channels, shop_id).await
     }
 
     async fn audit(&self, running: &[Promotion], orders_since: Time) -> Result<Audit, ShopError> {
@@ -168,6 +170,10 @@ impl Shop for Shopware {
 
     async fn deliveries(&self, shopper: &Shopper, goods: Goods<'_>) -> Result<Vec<Delivery>, ShopError> {
         delivery::read(self, shopper, goods).await
+    }
+
+    async fn own_orders(&self, shopper: &Shopper, number: Option<&str>) -> Result<Orders, ShopError> {
+        own_orders::read(&self.store, shopper, number).await
     }
 
     async fn set_line(&self, shopper: &Shopper, line: &LineTarget) -> Result<Cart, ShopError> {

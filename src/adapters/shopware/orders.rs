@@ -1,13 +1,18 @@
 //! Orders, read without their personal data.
 
+use std::collections::BTreeMap;
+
 use faden_actors::ports::shop::{Order, ShopError};
-use faden_bdi::id::SessionId;
+use faden_bdi::id::{SessionId, Sku};
 use faden_bdi::time::Time;
+use itertools::Itertools;
+use rust_decimal::Decimal;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::admin::{Admin, page};
 use super::cart::MARK;
+use super::channel::Channels;
 use super::row::or_default;
 
 const PAGE_SIZE: usize = 100;
@@ -23,6 +28,8 @@ pub(super) struct OrderRow {
     auto_increment: u64,
     order_number: Option<String>,
     order_date_time: Time,
+    /// What one unit of the shop's default currency was worth in the order's.
+    currency_factor: Option<Decimal>,
     order_customer: Option<Buyer>,
     #[serde(default, deserialize_with = "or_default")]
     line_items: Vec<Item>,
@@ -41,6 +48,7 @@ struct Item {
     kind: Option<String>,
     product_id: Option<String>,
     quantity: u32,
+    unit_price: Option<Decimal>,
     #[serde(default)]
     payload: Value,
 }
@@ -48,21 +56,40 @@ struct Item {
 pub(super) async fn search(admin: &Admin, mut criteria: Value) -> Result<Vec<OrderRow>, ShopError> {
     criteria["associations"] = json!({"orderCustomer": {}, "lineItems": {}});
     criteria["includes"] = json!({
-        "order": ["id", "autoIncrement", "orderNumber", "orderDateTime", "salesChannelId", "orderCustomer", "lineItems"],
+        "order": ["id", "autoIncrement", "orderNumber", "orderDateTime", "salesChannelId", "orderCustomer", "lineItems",
+            "currencyFactor"],
         "order_customer": ["customerId"],
         "order_line_item": ["type", "productId", "quantity", "unitPrice", "payload"],
     });
     admin.search("order", &criteria).await
 }
 
-pub(super) async fn read(admin: &Admin, id: &str) -> Result<Option<Order>, ShopError> {
+pub(super) async fn read(admin: &Admin, channels: &Channels, id: &str) -> Result<Option<Order>, ShopError> {
     if !super::is_id(id) {
         return Ok(None);
     }
-    Ok(search(admin, json!({"ids": [id]})).await?.pop().map(describe))
+    let Some(row) = search(admin, json!({"ids": [id]})).await?.pop() else { return Ok(None) };
+    Ok(Some(describe(row, channels.current().await?.currency.factor)))
 }
 
-fn describe(row: OrderRow) -> Order {
+/// What each SKU came to after its share of the promotions, in the currency that has this factor.
+fn amounts(row: &OrderRow, factor: Decimal) -> BTreeMap<Sku, Decimal> {
+    let mut shares =
+        row.line_items.iter().filter_map(|item| item.payload["composition"].as_array()).flatten().collect_vec();
+    let rate = row.currency_factor.and_then(|own| factor.checked_div(own)).unwrap_or(Decimal::ONE);
+    let mut amounts = BTreeMap::<Sku, Decimal>::new();
+    for item in &row.line_items {
+        let Some((sku, price)) = item.payload["productNumber"].as_str().zip(item.unit_price) else { continue };
+        let own = shares.extract_if(.., |share| item.product_id.as_deref().is_some_and(|id| share["id"] == id));
+        let discounts = own.filter_map(|share| serde_json::from_value::<Decimal>(share["discount"].clone()).ok());
+        let paid = discounts.fold(price.saturating_mul(item.quantity.into()), Decimal::saturating_sub);
+        let sum = amounts.entry(sku.into()).or_default();
+        *sum = sum.saturating_add(paid.saturating_mul(rate).round_dp(2));
+    }
+    amounts
+}
+
+fn describe(row: OrderRow, factor: Decimal) -> Order {
     let items = || row.line_items.iter().filter(|item| item.kind.as_deref() == Some("product"));
     let marks = items().filter_map(|item| item.payload[MARK].as_str()).filter(|mark| mark.len() <= MAX_MARK_BYTES);
     let mut sessions: Vec<SessionId> = marks.map(SessionId::from).collect();
@@ -73,6 +100,7 @@ fn describe(row: OrderRow) -> Order {
         lines: items()
             .filter_map(|item| Some((item.payload["productNumber"].as_str()?.into(), item.quantity)))
             .collect(),
+        amounts: amounts(&row, factor),
         sessions,
         number: row.order_number.unwrap_or(row.id),
         placed_at: row.order_date_time,

@@ -43,8 +43,8 @@ pub(super) struct Context {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Coded {
-    iso_code: Currency,
+pub(super) struct Coded {
+    pub iso_code: Currency,
 }
 
 #[derive(Deserialize)]

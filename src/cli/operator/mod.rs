@@ -62,9 +62,16 @@ pub(super) enum Command {
     Pause(Common),
     /// Resume the strategy
     Resume(Common),
-    /// Show how purchases ended, per 1,000 sessions
+    /// Show how purchases ended, per 1,000 sessions, and what conversations led to
     Kpi(With<Period>),
-    /// List or retry the events that could not be used
+    /// List or close shoppers' requests to staff
+    Inbox {
+        #[command(subcommand)]
+        command: Option<InboxCommand>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// List, retry or discard the events that could not be used
     DeadLetters {
         #[command(subcommand)]
         command: Option<DeadLetterCommand>,
@@ -138,9 +145,23 @@ pub(super) struct Period {
 }
 
 #[derive(clap::Subcommand)]
+pub(super) enum InboxCommand {
+    /// Close a request that has been dealt with
+    Close {
+        /// As `faden inbox` lists it
+        id: String,
+    },
+}
+
+#[derive(clap::Subcommand)]
 pub(super) enum DeadLetterCommand {
     /// List the latest 1,000, each with its cause
     List,
+    /// Discard a dead letter for good
+    Discard {
+        /// As `list` shows it
+        id: EntryId,
+    },
     /// Put dead letters back onto the queue
     Retry {
         /// As `list` shows them
@@ -252,6 +273,15 @@ impl Command {
                 let remote = open(common)?;
                 remote.show(remote.request(Method::GET, &["kpi"])?.query(&[("since", own.since)]), show::kpi).await
             }
+            Self::Inbox { command, common } => {
+                let remote = open(common)?;
+                match command {
+                    None => remote.show(remote.request(Method::GET, &["inbox"])?, show::inbox).await,
+                    Some(InboxCommand::Close { id }) => {
+                        remote.show(remote.request(Method::POST, &["inbox", &id, "close"])?, show::outcome).await
+                    }
+                }
+            }
             Self::DeadLetters { command, common } => open(common)?.dead_letters(command).await,
             Self::Customer(CustomerCommand::Export(With { own, common })) => open(common)?.export(&own).await,
             Self::Customer(CustomerCommand::Erase(With { own, common })) => {
@@ -293,8 +323,13 @@ impl Remote {
 
     async fn dead_letters(&self, command: Option<DeadLetterCommand>) -> anyhow::Result<()> {
         let list = self.request(Method::GET, &["dead-letters"])?.query(&[("limit", MAX_DEAD_LETTERS)]);
-        let Some(DeadLetterCommand::Retry { mut ids, all }) = command else {
-            return self.show(list, show::dead_letters).await;
+        let (mut ids, all) = match command {
+            Some(DeadLetterCommand::Retry { ids, all }) => (ids, all),
+            Some(DeadLetterCommand::Discard { id }) => {
+                let request = self.request(Method::DELETE, &["dead-letters", &id.to_string()])?;
+                return self.show(request, |_: Value| "It is discarded.".to_owned()).await;
+            }
+            Some(DeadLetterCommand::List) | None => return self.show(list, show::dead_letters).await,
         };
         if all {
             let DeadLetters { dead_letters } = self.client.send(list).await?;

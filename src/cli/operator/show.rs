@@ -12,6 +12,7 @@ use crate::explain::words::{Language, utc};
 use crate::import::intake::Report;
 use crate::terminal::printable;
 use crate::web::api::operator::beliefs::Beliefs;
+use crate::web::api::operator::inbox::Inbox;
 use crate::web::api::operator::intentions::{Intentions, Outcome, Switch};
 use crate::web::api::operator::records::DeadLetters;
 use crate::web::api::operator::status::{Kpi, Status};
@@ -66,6 +67,7 @@ pub(super) fn status(status: Status) -> String {
         row!["Open commands", status.open_commands],
         row!["Queue", format!("{} waiting, {:.1} s behind", queue.length, queue.lag_seconds)],
         row!["Dead letters", status.dead_letters],
+        row!["Open requests", status.open_requests],
     ]);
     let actors = status.actors.iter().map(|it| {
         let p99 = format!("{:.1}", it.latency_p99_ms);
@@ -134,7 +136,22 @@ pub(super) fn kpi(kpi: Kpi) -> String {
     let rows = [line("achieved", kpi.achieved), line("expired", kpi.expired), line("abandoned", kpi.abandoned)];
     let rows = rows.into_iter().chain(reasons.map(|(reason, count)| line(&format!("  {reason}"), *count)));
     let since = kpi.since.map(|day| format!(" since {day}")).unwrap_or_default();
-    format!("Sessions{since}: {}\n\n{}", kpi.sessions, table(&["PURCHASES", ">COUNT", ">PER 1,000 SESSIONS"], rows))
+    let purchases = table(&["PURCHASES", ">COUNT", ">PER 1,000 SESSIONS"], rows);
+    let revenue = kpi.currency.iter().map(ToString::to_string).chain([kpi.assisted_revenue.to_string()]).join(" ");
+    let funnel = grid([
+        row!["Conversations", kpi.conversations],
+        row!["Led to a cart", kpi.assisted_carts],
+        row!["Assisted orders", kpi.assisted_orders],
+        row!["Assisted revenue", format!("{revenue}, by attribution")],
+    ]);
+    format!("Sessions{since}: {}\n\n{purchases}\n\n{}", kpi.sessions, funnel.trim_fmt())
+}
+
+pub(super) fn inbox(Inbox { items }: Inbox) -> String {
+    if items.is_empty() {
+        return "There is no open request.".to_owned();
+    }
+    items.iter().map(|item| item.letter(Language::En)).join("\n\n\n")
 }
 
 pub(super) fn dead_letters(DeadLetters { dead_letters }: DeadLetters) -> String {

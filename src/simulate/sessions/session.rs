@@ -9,6 +9,7 @@ use faden_bdi::command::{Query, SessionCommand};
 use faden_bdi::id::ProductId;
 use faden_bdi::intention::Status;
 use faden_bdi::need::Unmet;
+use faden_bdi::order::Orders;
 use faden_bdi::percept::{Findings, OrderLine, Percept, SessionEvent};
 use faden_bdi::policy::Policy;
 use faden_bdi::reconsider::strategy::Strategy;
@@ -68,6 +69,7 @@ impl<'a> SimulatedSession<'a> {
 
     pub fn order(&mut self) {
         let lines = self.state.beliefs.cart().lines.iter().map(|line| OrderLine {
+            is_credited: false,
             sku: line.sku.clone(),
             quantity: line.quantity,
             category: self.shop.product_of(line.sku.as_str()).map(|product| product.category().clone()),
@@ -109,6 +111,7 @@ impl<'a> SimulatedSession<'a> {
     fn carry_out(&self, command: SessionCommand) -> Option<SessionEvent> {
         match command {
             SessionCommand::QuoteDelivery { .. } => Some(SessionEvent::DeliveryQuoted { deliveries: Vec::new() }),
+            SessionCommand::ReadOrders { .. } => Some(SessionEvent::OrdersRead { orders: Orders::Unavailable }),
             SessionCommand::Search { query } => Some(SessionEvent::Found { findings: self.search(&query) }),
             SessionCommand::FindAddOn { .. } => Some(SessionEvent::Found { findings: Findings::default() }),
             SessionCommand::SetLines { changes } => {

@@ -5,14 +5,14 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, Secur
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
 use utoipa::{OpenApi, ToSchema};
 
-use super::operator::{beliefs, intentions, metrics, people, records, status};
+use super::operator::{beliefs, inbox, intentions, metrics, people, records, status};
 use super::{health, percepts, shopper};
 use crate::web::problem;
 
 #[derive(OpenApi)]
 #[openapi(
     info(title = "faden"),
-    paths(shopper::open, shopper::say, shopper::resume, shopper::view, health::alive, health::ready),
+    paths(shopper::open, shopper::say, shopper::resume, shopper::view, shopper::rate, health::alive, health::ready),
     components(schemas(problem::Details))
 )]
 struct Public;
@@ -33,10 +33,13 @@ struct Public;
     intentions::end,
     intentions::pause,
     intentions::resume_strategy,
+    inbox::inbox,
+    inbox::close,
     records::latest_steps,
     records::actions,
     records::misses,
     records::dead_letters,
+    records::discard,
     records::retry,
     people::session,
     people::export_session,

@@ -43,6 +43,7 @@ pub(super) fn routes(config: &mut ServiceConfig, site: &Data<Site>) {
     config.service(resource("/v1/sessions/{session}/messages").post(say).wrap(cors()));
     config.service(resource("/v1/sessions/{session}/resume").post(resume).wrap(cors()));
     config.service(resource("/v1/sessions/{session}/views").post(view).wrap(cors()));
+    config.service(resource("/v1/sessions/{session}/feedback").post(rate).wrap(cors()));
     config.service(resource("/v1/sessions").post(open).wrap(cors()));
 }
 
@@ -234,4 +235,29 @@ pub(super) async fn view(
     Json(body): Json<Viewing>,
 ) -> Result<web::Json<Value>, Problem> {
     Ok(web::Json(json!({"epoch": site.agent.chat.viewed(claim.with(body.shop), body.subject).await?})))
+}
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct Rating {
+    /// The `id` of the message whose reply is meant.
+    message: String,
+    /// `true` takes a thumbs-down back.
+    helpful: bool,
+    shop: Option<Pass>,
+}
+
+/// Note a thumbs-down on a reply
+#[utoipa::path(
+    post, path = "/v1/sessions/{session}/feedback", request_body = Rating,
+    params(("session" = String, Path)), security(("session_token" = [])),
+    responses((status = OK, body = Object, example = json!({}))),
+)]
+pub(super) async fn rate(
+    claim: Claim,
+    site: Data<Site>,
+    Json(body): Json<Rating>,
+) -> Result<web::Json<Value>, Problem> {
+    check_id("message", &body.message)?;
+    site.agent.chat.rate(claim.with(body.shop), body.message, body.helpful).await?;
+    Ok(web::Json(json!({})))
 }

@@ -84,6 +84,15 @@ impl Chart {
         path
     }
 
+    /// A day without neighbours has no line, and so always gets a dot.
+    fn dots(&self, Series { points, .. }: &Series) -> Vec<(Time, f64)> {
+        let has_value = |at: Option<usize>| at.and_then(|at| points.get(at)?.1).is_some();
+        let is_alone =
+            |at: usize| self.kind == Kind::Daily && !has_value(at.checked_sub(1)) && !has_value(Some(at + 1));
+        let shown = points.iter().enumerate().filter(|(at, _)| points.len() <= DOTS_UP_TO || is_alone(*at));
+        shown.filter_map(|(_, (time, value))| Some((*time, (*value)?))).collect()
+    }
+
     fn time_labels(&self) -> Markup {
         let span = self.to - self.from;
         let (style, format) = match self.kind {
@@ -128,8 +137,8 @@ impl Chart {
                     svg viewBox="0 0 100 100" preserveAspectRatio="none" {
                         @for series in self.series.iter().rev() { path.(series.colour) d=(self.path(series, y)) {} }
                     }
-                    @for series in self.series.iter().rev().filter(|series| series.points.len() <= DOTS_UP_TO) {
-                        @for (time, value) in series.points.iter().filter_map(|(time, value)| Some((*time, (*value)?))) {
+                    @for series in self.series.iter().rev() {
+                        @for (time, value) in self.dots(series) {
                             circle.(series.colour) cx=(share(self.x(time))) cy=(share(y(value))) r="2.5" {
                                 title { (series.name) ": " ((value * 100.0).round() / 100.0) }
                             }

@@ -1,7 +1,7 @@
 //! The frame around every page, and the pieces that several pages use.
 
 use actix_web::HttpResponse;
-use actix_web::http::{StatusCode, header};
+use actix_web::http::{Method, StatusCode, header};
 use faden_bdi::belief::product::{Product, Variant};
 use faden_bdi::id::{IntentionId, ProductId, SessionId};
 use faden_bdi::time::Time;
@@ -19,6 +19,7 @@ pub(super) const ROWS_A_PAGE: usize = 50;
 #[serde(rename_all = "snake_case")]
 pub(super) enum Section {
     Overview,
+    Inbox,
     Proposals,
     Intentions,
     Products,
@@ -28,8 +29,9 @@ pub(super) enum Section {
     Activity,
 }
 
-const MENU: [(Section, &str); 8] = [
+const MENU: [(Section, &str); 9] = [
     (Section::Overview, "/console"),
+    (Section::Inbox, "/console/inbox"),
     (Section::Proposals, "/console/proposals"),
     (Section::Intentions, "/console/intentions"),
     (Section::Products, "/console/products"),
@@ -45,7 +47,7 @@ const MENU: [(Section, &str); 8] = [
 pub(super) struct View {
     pub id: String,
     pub q: String,
-    pub page: u16,
+    pub page: usize,
     pub days: Option<u16>,
 }
 
@@ -55,7 +57,12 @@ impl View {
     }
 
     pub fn rows<'a, T>(&self, all: &'a [T]) -> &'a [T] {
-        all.chunks(ROWS_A_PAGE).nth(self.page.into()).unwrap_or_default()
+        all.chunks(ROWS_A_PAGE).nth(self.page_among(all.len())).unwrap_or_default()
+    }
+
+    /// A page past the end is the last one.
+    fn page_among(&self, rows: usize) -> usize {
+        self.page.min(rows.saturating_sub(1) / ROWS_A_PAGE)
     }
 }
 
@@ -115,10 +122,16 @@ pub(super) fn badge(language: Language, family: &str, variant: &impl Serialize) 
     html! { span.badge.(name_of(variant)) { (language.term(family, variant)) } }
 }
 
-pub(super) fn search(language: Language, view: &View, hint: &str) -> Markup {
+pub(super) fn session_link(id: &SessionId) -> String {
+    format!("/console/sessions/{id}")
+}
+
+/// `kept` are the hidden fields that go with it.
+pub(super) fn search(language: Language, view: &View, hint: &str, kept: Markup) -> Markup {
     html! {
         form.row role="search" {
             input type="search" name="q" value=(view.q) placeholder=(hint) aria-label=(hint);
+            (kept)
             button { (say!(language, "search")) }
         }
     }
@@ -132,22 +145,30 @@ pub(super) fn variant_name(product: &Product, variant: &Variant) -> String {
 
 impl ConsoleRequest {
     pub fn page(&self, section: Section, title: &str, content: Markup) -> HttpResponse {
+        document(StatusCode::OK, self.language, title, self.frame(Some(section), content))
+    }
+
+    pub fn frame(&self, section: Option<Section>, content: Markup) -> Markup {
         let (l, world) = (self.language, self.agent().world());
         let waiting = world.strategy.proposals().count();
         let notice = self.parameter("notice").and_then(|code| l.find(&format!("notice-{code}"), &[]));
-        let body = html! {
+        // The answer to a form has no address of its own.
+        let home = MENU.iter().find(|(item, _)| Some(*item) == section).map_or("/console", |(_, path)| path);
+        let here = if self.http.method() == Method::GET { path_of(&self.http) } else { home };
+        html! {
             header {
                 (brand())
                 nav {
                     @for (item, path) in MENU {
-                        a href=(path) aria-current=[(item == section).then_some("page")] {
+                        a href=(path) aria-current=[(Some(item) == section).then_some("page")] {
                             (l.term("menu", &item))
+                            @if item == Section::Inbox && self.open_requests > 0 { span.count { (self.open_requests) } }
                             @if item == Section::Proposals && waiting > 0 { span.count { (waiting) } }
                         }
                     }
                 }
                 .account {
-                    (language_link(l, path_of(&self.http)))
+                    (language_link(l, here))
                     (self.form("/console/logout", html! { button.plain { (say!(l, "logout")) } }))
                 }
             }
@@ -156,8 +177,7 @@ impl ConsoleRequest {
                 @if world.beliefs.is_paused() { p.notice.warn { (say!(l, "paused")) } }
                 (content)
             }
-        };
-        document(StatusCode::OK, l, title, body)
+        }
     }
 
     fn parameter(&self, name: &str) -> Option<String> {
@@ -165,11 +185,13 @@ impl ConsoleRequest {
         pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
     }
 
-    /// This page with one parameter changed.
-    fn with(&self, name: &str, value: impl ToString) -> String {
+    /// This page with one parameter changed. A list then starts at its top.
+    pub fn with(&self, name: &str, value: impl ToString) -> String {
         let pairs = form_urlencoded::parse(self.http.query_string().as_bytes()).collect_vec();
-        let kept =
-            pairs.iter().filter(|(key, _)| key != name && key != "notice").map(|(key, value)| (&**key, &**value));
+        let kept = pairs
+            .iter()
+            .filter(|(key, _)| ![name, "notice", "page"].contains(&key.as_ref()))
+            .map(|(key, value)| (&**key, &**value));
         link(self.http.path(), &kept.chain([(name, value.to_string().as_str())]).collect_vec())
     }
 
@@ -208,7 +230,7 @@ impl ConsoleRequest {
     }
 
     pub fn pager(&self, view: &View, rows: usize) -> Markup {
-        let (l, page) = (self.language, usize::from(view.page));
+        let (l, page) = (self.language, view.page_among(rows));
         let pages = rows.div_ceil(ROWS_A_PAGE);
         html! {
             @if pages > 1 {

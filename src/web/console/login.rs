@@ -5,9 +5,10 @@ use std::time::Duration;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Data, Form, Query};
 use actix_web::{HttpRequest, HttpResponse};
+use backon::{ConstantBuilder, Retryable};
 use cookie::{Cookie, SameSite};
 use faden_actors::admin::audit::{ActionKind, Channel};
-use faden_actors::ports::store::Write;
+use faden_actors::ports::store::{StoreError, Write};
 use faden_actors::random_hex;
 use faden_actors::store::keys;
 use maud::html;
@@ -20,6 +21,7 @@ use crate::explain::words::{Language, say};
 use crate::web::site::Site;
 
 const LOGIN_LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);
+const MAX_ENDED_LOGINS: usize = 1000;
 const LANGUAGE_LIFETIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 #[derive(Deserialize)]
@@ -88,9 +90,38 @@ pub(super) async fn log_in(site: Data<Site>, request: HttpRequest, Form(form): F
     Ok(lead_on(&site, &request, &form.to, (LOGIN_COOKIE, &cookie), LOGIN_LIFETIME))
 }
 
-pub(super) async fn log_out(Submitted(request, _): Submitted<Fields>) -> Page {
-    request.agent().store().commit(vec![Write::Delete { key: request.login.key.clone() }].into()).await?;
-    Ok(lead_on(&request.site, &request.http, "/console/login", (LOGIN_COOKIE, ""), Duration::ZERO))
+/// While the store is away, the login cannot be checked, and ends all the same.
+pub(super) async fn log_out(
+    site: Data<Site>,
+    http: HttpRequest,
+    form: actix_web::Result<Submitted<Fields>>,
+) -> actix_web::Result<HttpResponse> {
+    if let Err(refusal) = form
+        && refusal.as_response_error().status_code() != StatusCode::SERVICE_UNAVAILABLE
+    {
+        return Err(refusal);
+    }
+    if let Some(Login { key, .. }) = Login::claimed(&http)
+        && forget(&site, &key).await.is_err()
+    {
+        forget_later(site.clone(), key);
+    }
+    Ok(lead_on(&site, &http, "/console/login", (LOGIN_COOKIE, ""), Duration::ZERO))
+}
+
+async fn forget(site: &Site, key: &str) -> Result<(), StoreError> {
+    site.agent.store().commit(vec![Write::Delete { key: key.to_owned() }].into()).await.map(drop)
+}
+
+fn forget_later(site: Data<Site>, key: String) {
+    let mut ended = site.ended_logins.lock();
+    if ended.len() < MAX_ENDED_LOGINS && ended.insert(key.clone()) {
+        drop(ended);
+        tokio::spawn(async move {
+            _ = (|| forget(&site, &key)).retry(ConstantBuilder::new().without_max_times()).await;
+            site.ended_logins.lock().remove(&key);
+        });
+    }
 }
 
 pub(super) async fn choose_language(site: Data<Site>, request: HttpRequest, query: Query<Fields>) -> HttpResponse {

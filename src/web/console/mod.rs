@@ -13,13 +13,16 @@ use actix_web::http::header::{self, HeaderName, HeaderValue};
 use actix_web::http::{Method, StatusCode};
 use actix_web::middleware::{Next, from_fn};
 use actix_web::web::{self, FormConfig, ServiceConfig};
-use actix_web::{HttpRequest, HttpResponse};
+use actix_web::{FromRequest, HttpRequest, HttpResponse};
 use maud::html;
 
 use self::layout::{document, link, see_other};
-use self::pages::{activity, import, intentions, overview, privacy, products, proposals, sessions};
+use self::pages::{
+    activity, import, inbox, intentions, misses, overview, privacy, products, proposals, sessions, teach,
+};
+use self::request::ConsoleRequest;
 use crate::explain::words::say;
-use crate::web::problem::{Problem, resource};
+use crate::web::problem::{OUTAGE, Problem, refusal, resource};
 use crate::web::site::site_of;
 
 type Page = Result<HttpResponse, Problem>;
@@ -50,6 +53,7 @@ pub(crate) fn routes(config: &mut ServiceConfig) {
         .service(resource("").get(overview::show))
         .service(resource("/").get(async || see_other("/console")))
         .service(resource("/pause").post(proposals::pause))
+        .service(resource("/inbox").get(inbox::list).post(inbox::close))
         .service(resource("/proposals").get(proposals::list))
         .service(resource("/intentions").get(intentions::list))
         .service(resource("/intentions.csv").get(intentions::csv))
@@ -58,14 +62,20 @@ pub(crate) fn routes(config: &mut ServiceConfig) {
         .service(resource("/product").get(products::show))
         .service(resource("/sessions").get(sessions::list))
         .service(resource("/sessions/{id}").get(sessions::show))
-        .service(resource("/misses").get(sessions::misses))
-        .service(resource("/misses.csv").get(sessions::misses_csv))
+        .service(resource("/misses").get(misses::list))
+        .service(resource("/misses.csv").get(misses::csv))
+        .service(resource("/teach").get(teach::show).post(teach::take))
+        .service(resource("/unteach").post(teach::remove))
+        .service(resource("/faq.toml").get(teach::faq_file))
+        .service(resource("/synonyms.toml").get(teach::synonyms_file))
         .service(resource("/import").get(import::form).post(import::take))
         .service(resource("/privacy").get(privacy::form))
         .service(resource("/export").post(privacy::export))
         .service(resource("/erase").post(privacy::erase))
         .service(resource("/activity").get(activity::show))
-        .service(resource("/retry").post(activity::retry));
+        .service(resource("/discard").post(activity::discard))
+        .service(resource("/retry").post(activity::retry))
+        .default_service(refusal(StatusCode::NOT_FOUND, "there is no such page"));
     config.service(scope);
 }
 
@@ -76,8 +86,8 @@ async fn guard(request: ServiceRequest, next: Next<impl MessageBody + 'static>) 
     } else {
         request.error_response(Problem::new(StatusCode::FORBIDDEN, "another site has sent this form"))
     };
-    if let Some(problem) = response.response().error() {
-        let page = problem_page(response.request(), response.status(), &problem.to_string());
+    if let Some(problem) = response.response().error().map(ToString::to_string) {
+        let page = problem_page(response.request(), response.status(), &problem).await;
         response = response.into_response::<BoxBody>(page);
     }
     for (name, value) in GUARDS {
@@ -100,7 +110,7 @@ fn is_from_the_console(request: &HttpRequest) -> bool {
     }
 }
 
-fn problem_page(request: &HttpRequest, status: StatusCode, detail: &str) -> HttpResponse {
+async fn problem_page(request: &HttpRequest, status: StatusCode, detail: &str) -> HttpResponse {
     if status == StatusCode::UNAUTHORIZED {
         let back = if request.method() == Method::GET { request::path_of(request) } else { "/console" };
         return see_other(&link("/console/login", &[("to", back)]));
@@ -108,12 +118,21 @@ fn problem_page(request: &HttpRequest, status: StatusCode, detail: &str) -> Http
     let language = request::language_of(request);
     let title =
         language.find(&format!("problem-{}", status.as_u16()), &[]).unwrap_or_else(|| say!(language, "problem"));
-    let body = html! {
-        main { .card.narrow {
+    let is_outage = detail == OUTAGE;
+    let about = language.find(&format!("problem-{}-about", status.as_u16()), &[]);
+    let card = html! {
+        .card.narrow {
             h1 { (title) }
-            p.soft lang="en" { (detail) }
+            @if is_outage { p { (say!(language, "problem-outage")) } }
+            @else if let Some(about) = about { p { (about) } }
+            @else { p.soft lang="en" { (detail) } }
             a.button href="/console" { (say!(language, "problem-back")) }
-        } }
+            @if is_outage { form method="post" action="/console/logout" { button { (say!(language, "logout")) } } }
+        }
     };
-    document(status, language, &title, body)
+    let logged_in = if is_outage { None } else { ConsoleRequest::extract(request).await.ok() };
+    match logged_in {
+        Some(request) => document(status, language, &title, request.frame(None, card)),
+        None => document(status, language, &title, html! { main { (card) } }),
+    }
 }

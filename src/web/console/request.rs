@@ -27,6 +27,7 @@ pub(super) struct ConsoleRequest {
     pub http: HttpRequest,
     pub language: Language,
     pub login: Login,
+    pub open_requests: usize,
 }
 
 /// What follows from a cookie and the admin token, so that a new token ends every login.
@@ -37,6 +38,11 @@ pub(super) struct Login {
 }
 
 impl Login {
+    /// It may have ended, or never have begun.
+    pub fn claimed(http: &HttpRequest) -> Option<Self> {
+        Self::of(&site_of(http), &cookie(http, LOGIN_COOKIE)?)
+    }
+
     pub fn of(site: &Site, cookie: &str) -> Option<Self> {
         let token = site.settings.http.admin_token.as_ref()?.expose_secret();
         let digest = |purpose: &str| hex::encode(Sha256::digest(format!("{purpose} {token} {cookie}")));
@@ -83,10 +89,11 @@ impl FromRequest for ConsoleRequest {
         let http = http.clone();
         Box::pin(async move {
             let (site, stranger) = (site_of(&http), || Problem::new(StatusCode::UNAUTHORIZED, "log in first"));
-            let login = cookie(&http, LOGIN_COOKIE).and_then(|cookie| Login::of(&site, &cookie));
+            let login = Login::claimed(&http).filter(|login| !site.ended_logins.lock().contains(&login.key));
             let login = login.ok_or_else(stranger)?;
             site.agent.store().field(&login.key, keys::RECORD).await?.ok_or_else(stranger)?;
-            Ok(Self { language: language_of(&http), site, http, login })
+            let open_requests = site.agent.inbox.count().await?;
+            Ok(Self { language: language_of(&http), site, http, login, open_requests })
         })
     }
 }

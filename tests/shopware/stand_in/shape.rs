@@ -15,7 +15,10 @@ const FREE: &str = "id ids referencedId ruleId salesChannelId identifiers exclus
 const OPTIONAL_HEADERS: [&str; 3] = ["sw-language-id", "sw-currency-id", "sw-context-token"];
 
 static KNOWN: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
-    let exchanges = recorded::FILES.iter().chain([&recorded::ADVICE]).flat_map(|name| recorded::sent_by("app", name));
+    let exchanges = recorded::FILES
+        .iter()
+        .chain(&[recorded::ADVICE, recorded::ORDERS])
+        .flat_map(|name| recorded::sent_by("app", name));
     exchanges.map(|exchange| Call::recorded(&exchange["request"])).chain(checked()).map(|call| shape(&call)).collect()
 });
 
@@ -31,8 +34,9 @@ fn checked() -> [Call; 2] {
     [large_family, currencies]
 }
 
-/// The fields that the recorded catalogue requests lack. `docs/shopware.md` lists these too.
-const CHECKED_FIELDS: [(&str, &str); 4] = [
+/// The fields that some recorded requests lack. `docs/shopware.md` lists these too.
+const CHECKED_FIELDS: [(&str, &str); 5] = [
+    ("order", "currencyFactor"),
     ("product", "manufacturerNumber"),
     ("product", "ratingAverage"),
     ("product", "releaseDate"),
@@ -40,17 +44,17 @@ const CHECKED_FIELDS: [(&str, &str); 4] = [
 ];
 
 pub fn check(call: &Call) -> Result<(), String> {
+    let shape = shape(call);
+    if KNOWN.contains(&shape) { Ok(()) } else { Err(shape) }
+}
+
+fn shape(call: &Call) -> String {
     let mut call = call.clone();
     for (entity, field) in CHECKED_FIELDS {
         if let Some(Value::Array(fields)) = call.body.pointer_mut(&format!("/includes/{entity}")) {
             fields.retain(|name| name != field);
         }
     }
-    let shape = shape(&call);
-    if KNOWN.contains(&shape) { Ok(()) } else { Err(shape) }
-}
-
-fn shape(call: &Call) -> String {
     let is_id = |segment: &str| segment.len() == 32 && segment.bytes().all(|byte| byte.is_ascii_hexdigit());
     let path: Vec<_> = call.path.split('/').map(|segment| if is_id(segment) { "{id}" } else { segment }).collect();
     let telling = |name: &&String| name.starts_with("sw-") || ["authorization", "cookie"].contains(&name.as_str());

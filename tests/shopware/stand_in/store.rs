@@ -41,7 +41,7 @@ fn route(world: &mut World, call: &Call, token: &str) -> Result<Value, Answer> {
     match call.path.trim_start_matches("/store-api/") {
         "context" => Ok(context(world, customer.as_deref(), currency)),
         "product" => Ok(quotes(world, call, token)),
-        "order" => Ok(orders(world, &logged_in()?, call.body["limit"].as_u64().unwrap() as usize)),
+        "order" => Ok(orders(world, &logged_in()?, &call.body)),
         "account/newsletter-recipient" => {
             let status = world.customers[&logged_in()?].newsletter.unwrap_or("undefined");
             Ok(json!({"status": status, "apiAlias": "account_newsletter_recipient"}))
@@ -108,8 +108,10 @@ fn quotes(world: &World, call: &Call, token: &str) -> Value {
     search_result("product", elements.collect(), None)
 }
 
-fn orders(world: &World, customer: &str, limit: usize) -> Value {
+fn orders(world: &World, customer: &str, criteria: &Value) -> Value {
+    let (limit, number) = (criteria["limit"].as_u64().unwrap() as usize, &criteria["filter"][0]["value"]);
     let own = world.orders.iter().rev().filter(|order| order["orderCustomer"]["customerId"] == customer);
+    let own = own.filter(|order| number.is_null() || order["orderNumber"] == *number);
     let orders = search_result("order", own.take(limit).cloned().collect(), Some(limit));
     json!({"orders": orders, "paymentChangeable": [], "apiAlias": "order-route-response-struct"})
 }

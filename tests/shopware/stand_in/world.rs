@@ -145,10 +145,14 @@ impl World {
             json!({
                 "productId": line.map(|line| &line.product), "quantity": item["quantity"], "type": item["type"],
                 "unitPrice": item["price"]["unitPrice"], "payload": line.map(|line| self.payload(line)),
-                "apiAlias": "order_line_item",
+                "label": item["label"], "apiAlias": "order_line_item",
             })
         });
+        let new = recorded_order(0);
         let order = json!({
+            "amountTotal": cart["price"]["totalPrice"], "currency": new["currency"], "currencyFactor": 1,
+            "stateMachineState": new["stateMachineState"], "transactions": new["transactions"],
+            "deliveries": new["deliveries"],
             "id": random_id(), "autoIncrement": self.orders.len() + 1, "salesChannelId": recorded::CHANNEL,
             "orderNumber": (10_000 + self.orders.len()).to_string(), "orderDateTime": stamp(self.now()),
             "orderCustomer": {"customerId": customer, "apiAlias": "order_customer"},
@@ -160,8 +164,21 @@ impl World {
     }
 
     pub fn cancel(&mut self, order: &str) {
-        let order = self.orders.iter().find(|known| known["id"] == order).unwrap().clone();
+        let order = self.set_states(order, recorded_order(1));
         self.move_stock(&order, 1, "state_enter.order.state.cancelled");
+    }
+
+    /// It is paid, and on its way in two parcels.
+    pub fn ship(&mut self, order: &str) {
+        self.set_states(order, recorded_order(2));
+    }
+
+    fn set_states(&mut self, order: &str, like: Value) -> Value {
+        let order = self.orders.iter_mut().find(|known| known["id"] == order).unwrap();
+        ["stateMachineState", "transactions", "deliveries"]
+            .into_iter()
+            .for_each(|field| order[field] = like[field].clone());
+        order.clone()
     }
 
     fn payload(&self, line: &Line) -> Value {
@@ -181,6 +198,11 @@ impl World {
         body["data"]["payload"]["order"]["id"] = order["id"].clone();
         self.outbox.push((event, body["data"]["payload"].take()));
     }
+}
+
+/// A new, a cancelled and a shipped one.
+fn recorded_order(place: usize) -> Value {
+    recorded::noted(recorded::ORDERS, "this customer's orders")["response"]["body"]["orders"]["elements"][place].take()
 }
 
 pub fn stamp(time: DateTime<Utc>) -> String {

@@ -13,7 +13,7 @@ async fn demo() -> Daemon {
 }
 
 impl Browser {
-    async fn press(&self, example: usize, step: usize) {
+    async fn play(&self, example: usize, step: usize) {
         let button = format!("[data-example='{example}'][data-step='{step}']");
         if step == 0 && example > 0 {
             self.find_all(Locator::Css(".guide summary")).await.unwrap()[example].click().await.unwrap();
@@ -39,34 +39,34 @@ async fn its_buttons_play_the_worked_examples_and_the_live_view_follows() {
     browser.find(Locator::Css("[data-step='3']")).await.unwrap().click().await.unwrap();
     browser.shows("#problem", "cart is empty").await;
 
-    browser.answer_to(browser.press(0, 0)).await;
-    browser.answer_to(browser.press(0, 1)).await;
-    let aside = browser.answer_to(browser.press(0, 2)).await;
+    browser.answer_to(browser.play(0, 0)).await;
+    browser.answer_to(browser.play(0, 1)).await;
+    let aside = browser.answer_to(browser.play(0, 2)).await;
     assert!(aside.contains("Moräne") && aside.contains("259"), "{aside}");
     browser.shows("[data-status=active]", "Purchase").await;
     browser.shows("#inspector", "Moräne Dry").await;
     browser.snap("demo-aside").await;
-    browser.press(0, 3).await;
+    browser.play(0, 3).await;
     browser.shows("[data-status=achieved]", "Purchase").await;
     browser.until("root.querySelector('.cart').hidden").await;
 
-    browser.press(1, 0).await;
-    browser.press(1, 1).await;
+    browser.play(1, 0).await;
+    browser.play(1, 1).await;
     browser.shows("#trace dl:first-child", "Rejected").await;
     browser.shows("#goods", "CHF 199.00").await;
 
-    browser.press(2, 0).await;
-    browser.press(2, 1).await;
+    browser.play(2, 0).await;
+    browser.play(2, 1).await;
     browser.shows("[data-status=active]", "off Gratläufer").await;
 
     let first = "[...root.querySelectorAll('.cards')].at(-1).querySelector('.name span').textContent";
-    browser.answer_to(browser.press(3, 0)).await;
+    browser.answer_to(browser.play(3, 0)).await;
     assert_eq!(browser.eval(first).await, "Gratläufer 2026");
-    browser.press(3, 1).await;
-    browser.press(3, 2).await;
+    browser.play(3, 1).await;
+    browser.play(3, 2).await;
     browser.shows("[data-status=active]", "Steer away from Gratläufer 2026 (43)").await;
     browser.shows("[data-status=active]", "off Kammflug").await;
-    browser.answer_to(browser.press(3, 3)).await;
+    browser.answer_to(browser.play(3, 3)).await;
     assert_ne!(browser.eval(first).await, "Gratläufer 2026");
     browser.shows("#trace", "so the list shows it last").await;
     browser.snap("demo-rules").await;
@@ -82,9 +82,9 @@ async fn its_buttons_play_the_worked_examples_and_the_live_view_follows() {
 async fn on_a_tablet_its_advice_is_explained_above_the_chat() {
     let (demo, browser) = (demo().await, Browser::sized(820, 1100).await);
     browser.goto(&demo.url).await.unwrap();
-    assert!(browser.answer_to(browser.press(4, 0)).await.contains("Schuhe"));
-    browser.answer_to(browser.press(4, 1)).await;
-    let pick = browser.answer_to(browser.press(4, 2)).await;
+    assert!(browser.answer_to(browser.play(4, 0)).await.contains("Schuhe"));
+    browser.answer_to(browser.play(4, 1)).await;
+    let pick = browser.answer_to(browser.play(4, 2)).await;
     assert!(pick.contains("Gratläufer") && pick.contains("Griffige Sohle"), "{pick}");
     browser.shows("#trace", "Recommend Gratläufer").await;
     browser.snap("demo-tablet").await;
@@ -98,7 +98,7 @@ async fn it_fits_a_phone() {
     browser.shows("#inspector", "Desires").await;
     assert_eq!(browser.eval("document.documentElement.scrollWidth").await, 375);
     browser.snap("demo-phone").await;
-    assert!(browser.answer_to(browser.press(0, 0)).await.contains("Gratläufer"));
+    assert!(browser.answer_to(browser.play(0, 0)).await.contains("Gratläufer"));
     browser.until(TRACE_IS_VISIBLE).await;
     browser.snap("demo-phone-chat").await;
 }
@@ -113,7 +113,7 @@ async fn its_chat_can_be_switched_to_french_and_italian() {
         browser.find(Locator::LinkText(link)).await.unwrap().click().await.unwrap();
         browser.until(&format!("root.querySelector('.launcher').textContent.includes('{title}')")).await;
         assert_eq!(browser.eval("document.querySelectorAll('[data-say]').length").await, 8);
-        browser.answer_to(browser.press(0, 0)).await;
+        browser.answer_to(browser.play(0, 0)).await;
         assert!(browser.texts(".you").await[0].contains(said), "{locale}");
         browser.snap(&format!("demo-{locale}")).await;
         assert_eq!(demo.get(&browser.session_path().await).await["locale"], locale);

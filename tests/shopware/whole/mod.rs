@@ -1,6 +1,7 @@
 //! The real binary, on a real Redis, next to the stand-in.
 
 mod advice;
+mod after_sale;
 mod demo;
 mod events;
 mod outages;

@@ -70,8 +70,10 @@ impl SessionBeliefs {
                 self.summary = Some(Belief::from_percept(summary.clone(), percept, now));
                 Verdict::Adopted(Why::Outcome)
             }
-            SessionEvent::DeliveryQuoted { .. } => Verdict::Adopted(Why::Outcome),
-            SessionEvent::Due | SessionEvent::EndedByHand { .. } => Verdict::Unchanged(Why::NoClaim),
+            SessionEvent::DeliveryQuoted { .. } | SessionEvent::OrdersRead { .. } => Verdict::Adopted(Why::Outcome),
+            SessionEvent::Due | SessionEvent::EndedByHand { .. } | SessionEvent::Closed { .. } => {
+                Verdict::Unchanged(Why::NoClaim)
+            }
         }
     }
 

@@ -10,6 +10,7 @@ use crate::id::{ProductId, Sku};
 use crate::money::Money;
 use crate::need::{Need, Options, Record, Unmet, has_options};
 use crate::offer::{Offer, OfferedVariant};
+use crate::request::News;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
@@ -20,6 +21,8 @@ pub enum SessionCommand {
     FindAddOn { product: ProductId },
     /// For the Retriever.
     QuoteDelivery { shipment: Shipment },
+    /// For the Retriever: the shopper's latest orders, and the one with this number if it is hers.
+    ReadOrders { number: Option<String> },
     /// For the Cart Manager, in this order.
     SetLines { changes: Vec<LineChange> },
     /// For the Chatter. It ends the turn.
@@ -261,6 +264,9 @@ pub enum Say {
     },
     Service {
         entry: Option<String>,
+    },
+    AfterSale {
+        news: News,
     },
     HandOver,
     Contact,

@@ -11,6 +11,7 @@ use crate::command::LineChange;
 use crate::delivery::Delivery;
 use crate::id::{Category, IntentionId, ProductId, Sku};
 use crate::need::Unmet;
+use crate::order::Orders;
 use crate::summary::Summary;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +35,9 @@ pub enum SessionEvent {
     DeliveryQuoted {
         deliveries: Vec<Delivery>,
     },
+    OrdersRead {
+        orders: Orders,
+    },
     Viewed {
         product: ProductId,
     },
@@ -44,8 +48,12 @@ pub enum SessionEvent {
         summary: Summary,
     },
     Due,
-    /// The merchant has ended this purchase.
+    /// The merchant has ended this purchase or request.
     EndedByHand {
+        intention: IntentionId,
+    },
+    /// Staff have dealt with this request.
+    Closed {
         intention: IntentionId,
     },
 }
@@ -59,6 +67,8 @@ impl SessionEvent {
             Self::CartWritten { asked, .. } => asked.iter().map(|change| change.product.clone()).collect(),
             Self::Viewed { product } => vec![product.clone()],
             Self::DeliveryQuoted { .. }
+            | Self::OrdersRead { .. }
+            | Self::Closed { .. }
             | Self::Ordered { .. }
             | Self::Summarized { .. }
             | Self::Due
@@ -72,6 +82,9 @@ pub struct OrderLine {
     pub sku: Sku,
     pub quantity: u32,
     pub category: Option<Category>,
+    /// It has achieved a purchase in another of the customer's sessions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_credited: bool,
 }
 
 /// What a search came back with, best first.

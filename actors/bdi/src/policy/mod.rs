@@ -101,6 +101,8 @@ pub struct ChatPolicy {
     pub asides_before_asking: u32,
     #[serde(with = "humantime_serde")]
     pub purchase_deadline: Duration,
+    #[serde(with = "humantime_serde")]
+    pub request_deadline: Duration,
     pub kept_turns: usize,
     #[serde(skip_serializing_if = "Confirmation::is_default")]
     pub confirm: Confirmation,
@@ -130,6 +132,7 @@ impl Default for ChatPolicy {
             max_quantity: 100,
             asides_before_asking: 3,
             purchase_deadline: Duration::from_secs(4 * 60 * 60),
+            request_deadline: 5 * DAY,
             kept_turns: 8,
             confirm: Confirmation::InDoubt,
         }

@@ -11,6 +11,7 @@ use faden_bdi::intention::{Reason, Status};
 use faden_bdi::listing::Listing;
 use faden_bdi::money::Currency;
 use faden_bdi::need::{Need, SIZE, Unmet};
+use faden_bdi::order::Orders;
 use faden_bdi::percept::{Findings, Percept, ProductSheet, SessionEvent, ShopEvent, VariantSheet};
 use faden_bdi::policy::Policy;
 use faden_bdi::reconsider::strategy::Strategy;
@@ -107,6 +108,7 @@ impl Chat {
             Some(SessionCommand::Search { query }) => SessionEvent::Found { findings: self.search(&query) },
             Some(SessionCommand::FindAddOn { .. }) => SessionEvent::Found { findings: Findings::default() },
             Some(SessionCommand::QuoteDelivery { .. }) => SessionEvent::DeliveryQuoted { deliveries: Vec::new() },
+            Some(SessionCommand::ReadOrders { .. }) => SessionEvent::OrdersRead { orders: Orders::Unavailable },
             Some(SessionCommand::SetLines { changes }) => {
                 let mut cart = self.state.beliefs.cart().clone();
                 changes.iter().for_each(|change| cart.set(&change.sku, change.to.min(self.line_limit)));

@@ -79,7 +79,7 @@ fn the_shopper_can_withdraw_even_from_a_blind_commitment() {
 fn an_order_achieves_the_purchase_of_its_kind_and_no_other() {
     let mut chat = Chat::new();
     chat.say([seek("lamps", Manner::Also)]);
-    let line = OrderLine { sku: "LAMP".into(), quantity: 1, category: Some("lamps".into()) };
+    let line = OrderLine { sku: "LAMP".into(), quantity: 1, category: Some("lamps".into()), is_credited: false };
     chat.perceive(SessionEvent::Ordered { lines: vec![line] });
     assert_eq!(chat.purchases(), [("lamps", Achieved, Ordered), ("shoes", Active, Resumed)]);
 }

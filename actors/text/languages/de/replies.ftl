@@ -136,6 +136,30 @@ delivery-between = voraussichtlich zwischen { $first } und { $last }
 delivery-release = { $product } erscheint am { $date }.
 delivery-final = Die Angaben für Ihre Adresse stehen an der Kasse.
 
+## Orders, and requests to staff
+
+order = Bestellung { $number } vom { $date }: { $state }
+order-goods = { $goods }, zusammen { $total }
+order-payment = Zahlung: { $state }
+order-delivery = Lieferung ({ $method }): { $state }
+order-tracking = Sendungsverfolgung: { $tracking }
+order-unknown = Unter Ihren Bestellungen finde ich die Nummer { $number } nicht.
+orders-none = In Ihrem Konto finde ich keine Bestellung. Haben Sie als Gast bestellt, führt der Link in der Bestellbestätigung hin.
+orders-log-in = Bitte melden Sie sich an, dann sehe ich Ihre Bestellungen. Ohne Konto führt der Link in der Bestellbestätigung per E-Mail hin.
+orders-unavailable = Ich erreiche Ihre Bestellungen gerade nicht. Bitte versuchen Sie es gleich noch einmal.
+request-passed-on = Ich habe Ihr Anliegen an unser Team weitergegeben.
+request-added = Danke, das habe ich für unser Team ergänzt.
+request-open = Ihr Anliegen liegt schon bei unserem Team.
+request-order = Die Bestellung { $number } habe ich dazu vermerkt.
+request-order-assumed = Ich nehme an, es geht um die Bestellung { $number }. Sonst wählen Sie bitte die richtige.
+request-order-stands = Ich selbst kann keine Bestellung ändern: Bis das Team es bestätigt, gilt sie weiter.
+request-contact = Danke. Unser Team meldet sich hier bei Ihnen: { $contact }
+request-ask-contact = Unter welcher E-Mail-Adresse oder Telefonnummer erreichen wir Sie?
+request-ask-matter = Worum geht es?
+request-ask-both = Worum geht es, und unter welcher E-Mail-Adresse oder Telefonnummer erreichen wir Sie?
+request-unreachable = In diesem Chat kann das Team nicht antworten. Sie können mir jederzeit eine E-Mail-Adresse oder Telefonnummer nennen.
+request-withdrawn = Gut, ich habe das Anliegen zurückgezogen.
+
 ## The cart
 
 line-added = Ich habe { $quantity } × { $product } in den Warenkorb gelegt.
@@ -198,7 +222,6 @@ help-departments = Wir führen zum Beispiel { $departments }.
 service-unknown = Dabei kann ich selbst leider nicht helfen.
 contact = Unser Team erreichen Sie hier: { $contact }
 no-contact = Bitte wenden Sie sich an das Team des Shops.
-hand-over = Ich habe unserem Team eine Notiz hinterlassen, damit Sie nichts wiederholen müssen.
 unclear = Da kann ich leider nicht weiterhelfen. Sagen Sie mir, was Sie suchen.
 languages = Ich spreche Deutsch, Englisch (English), Französisch (français) und Italienisch (italiano). Please write in one of these languages.
 offer-help = Nennen Sie mir zum Beispiel eine Produktart, eine { axis-size } oder ein Budget.
@@ -212,6 +235,8 @@ choice-cheaper = Etwas Günstigeres
 choice-checkout = Zur Kasse
 choice-place = Nummer { $place }
 choice-human = Mit einem Menschen sprechen
+choice-order = Bestellung { $number }
+choice-withdraw = Hat sich erledigt
 choice-recommend = Was ist die beste Wahl?
 choice-show = Einfach etwas zeigen
 choice-up-to = bis { $max }

@@ -124,6 +124,30 @@ delivery-between = expected between { $first } and { $last }
 delivery-release = { $product } comes out on { $date }.
 delivery-final = The checkout has the figures for your address.
 
+## Orders, and requests to staff
+
+order = Order { $number } of { $date }: { $state }
+order-goods = { $goods }, { $total } in all
+order-payment = Payment: { $state }
+order-delivery = Delivery ({ $method }): { $state }
+order-tracking = Tracking: { $tracking }
+order-unknown = I do not find the number { $number } among your orders.
+orders-none = I find no order in your account. If you ordered as a guest, the link in your confirmation e-mail leads to it.
+orders-log-in = Please log in, and I can see your orders. Without an account, use the link in your confirmation e-mail.
+orders-unavailable = I cannot reach your orders just now. Please try again in a moment.
+request-passed-on = I have passed your request on to our team.
+request-added = Thank you, I have added that for our team.
+request-open = Your request is already with our team.
+request-order = I have noted order { $number } with it.
+request-order-assumed = I take it to be about order { $number }. If not, please choose the right one.
+request-order-stands = I cannot change an order myself: it stands until the team confirms the change.
+request-contact = Thank you. Our team will get back to you here: { $contact }
+request-ask-contact = At which e-mail address or phone number can we reach you?
+request-ask-matter = What is it about?
+request-ask-both = What is it about, and at which e-mail address or phone number can we reach you?
+request-unreachable = The team cannot answer in this chat. You can give me an e-mail address or a phone number at any time.
+request-withdrawn = All right, I have withdrawn the request.
+
 ## The cart
 
 line-added = I put { $quantity } × { $product } in your cart.
@@ -178,7 +202,6 @@ help-departments = We have { $departments }, for example.
 service-unknown = I cannot help with that myself.
 contact = You can reach our team here: { $contact }
 no-contact = Please ask the shop's team.
-hand-over = I have left a note for our team, so you need not repeat yourself.
 unclear = I am not sure I can help with that. Tell me what you are looking for.
 languages = I speak English, German (Deutsch), French (français) and Italian (italiano). Please write in one of these.
 offer-help = Try a kind of product, a size or a budget.
@@ -192,6 +215,8 @@ choice-cheaper = Something cheaper
 choice-checkout = Checkout
 choice-place = Number { $place }
 choice-human = Talk to a human
+choice-order = Order { $number }
+choice-withdraw = No longer needed
 choice-recommend = Which do you recommend?
 choice-show = Just show me something
 choice-up-to = up to { $max }

@@ -142,6 +142,30 @@ delivery-between = arrivée prévue entre le { $first } et le { $last }
 delivery-release = L'article { $product } sort le { $date }.
 delivery-final = Vous verrez à la caisse ce qui vaut pour votre adresse.
 
+## Orders, and requests to staff
+
+order = Commande { $number } du { $date } : { $state }
+order-goods = { $goods }, au total { $total }
+order-payment = Paiement : { $state }
+order-delivery = Livraison ({ $method }) : { $state }
+order-tracking = Suivi : { $tracking }
+order-unknown = Je ne trouve pas le numéro { $number } parmi vos commandes.
+orders-none = Je ne trouve aucune commande dans votre compte. Si vous avez commandé sans compte, le lien de l'e-mail de confirmation y mène.
+orders-log-in = Connectez-vous pour que je voie vos commandes. Sans compte, utilisez le lien de votre e-mail de confirmation.
+orders-unavailable = Je n'ai pas accès à vos commandes pour le moment. Veuillez réessayer dans un instant.
+request-passed-on = J'ai transmis votre demande à notre équipe.
+request-added = Merci, je l'ai ajouté pour notre équipe.
+request-open = Votre demande est déjà chez notre équipe.
+request-order = J'y ai noté la commande { $number }.
+request-order-assumed = Je suppose qu'il s'agit de la commande { $number }. Sinon, choisissez la bonne.
+request-order-stands = Je ne peux pas modifier une commande moi-même : elle reste valable jusqu'à la confirmation de l'équipe.
+request-contact = Merci. Notre équipe vous répondra ici : { $contact }
+request-ask-contact = À quelle adresse e-mail ou à quel numéro de téléphone pouvons-nous vous joindre ?
+request-ask-matter = De quoi s'agit-il ?
+request-ask-both = De quoi s'agit-il, et à quelle adresse e-mail ou à quel numéro de téléphone pouvons-nous vous joindre ?
+request-unreachable = L'équipe ne peut pas répondre dans ce chat. Vous pouvez à tout moment me donner une adresse e-mail ou un numéro de téléphone.
+request-withdrawn = D'accord, j'ai retiré la demande.
+
 ## The cart
 
 line-added = J'ai ajouté { $quantity } × { $product } à votre panier.
@@ -196,7 +220,6 @@ help-departments = Nous avons par exemple : { $departments }.
 service-unknown = Je ne peux pas répondre à cette question.
 contact = Vous pouvez joindre notre équipe ici : { $contact }
 no-contact = Merci de vous adresser à l'équipe de la boutique.
-hand-over = J'ai laissé une note à notre équipe, vous n'aurez donc pas à tout répéter.
 unclear = Je ne sais pas si je peux vous aider sur ce point. Dites-moi ce que vous cherchez.
 languages = Je parle français, allemand (Deutsch), anglais (English) et italien (italiano). Please write in one of these languages.
 offer-help = Indiquez-moi par exemple un type de produit, une taille ou un budget.
@@ -210,6 +233,8 @@ choice-cheaper = Moins cher
 choice-checkout = Passer à la caisse
 choice-place = Numéro { $place }
 choice-human = Parler à un conseiller
+choice-order = Commande { $number }
+choice-withdraw = Ce n'est plus nécessaire
 choice-recommend = Lequel me conseillez-vous ?
 choice-show = Voir des idées
 choice-up-to = jusqu'à { $max }

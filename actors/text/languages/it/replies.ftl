@@ -144,6 +144,30 @@ delivery-between = consegna prevista: { $first } – { $last }
 delivery-release = Data di uscita di { $product }: { $date }.
 delivery-final = Alla cassa trova i dati per il suo indirizzo.
 
+## Orders, and requests to staff
+
+order = Ordine { $number } del { $date }: { $state }
+order-goods = { $goods }, in tutto { $total }
+order-payment = Pagamento: { $state }
+order-delivery = Consegna ({ $method }): { $state }
+order-tracking = Tracciamento: { $tracking }
+order-unknown = Non trovo il numero { $number } tra i suoi ordini.
+orders-none = Non trovo alcun ordine nel suo account. Se ha ordinato come ospite, usi il link nell'e-mail di conferma.
+orders-log-in = Acceda al suo account, così posso vedere i suoi ordini. Senza account, usi il link nell'e-mail di conferma.
+orders-unavailable = Al momento non riesco ad accedere ai suoi ordini. Riprovi tra poco.
+request-passed-on = Ho inoltrato la sua richiesta al nostro team.
+request-added = Grazie, l'ho aggiunto per il nostro team.
+request-open = La sua richiesta è già dal nostro team.
+request-order = Ho indicato l'ordine { $number }.
+request-order-assumed = Suppongo che si tratti dell'ordine { $number }. Altrimenti scelga quello giusto.
+request-order-stands = Non posso modificare un ordine: resta valido fino alla conferma del team.
+request-contact = Grazie. Il nostro team la contatterà qui: { $contact }
+request-ask-contact = A quale indirizzo e-mail o numero di telefono possiamo contattarla?
+request-ask-matter = Di che cosa si tratta?
+request-ask-both = Di che cosa si tratta, e a quale indirizzo e-mail o numero di telefono possiamo contattarla?
+request-unreachable = Il team non può rispondere in questa chat. Può darmi un indirizzo e-mail o un numero di telefono in qualsiasi momento.
+request-withdrawn = Va bene, ho ritirato la richiesta.
+
 ## The cart
 
 line-added = Ho messo nel carrello { $quantity } × { $product }.
@@ -198,7 +222,6 @@ help-departments = Abbiamo per esempio { $departments }.
 service-unknown = In questo purtroppo non posso aiutarla io.
 contact = Può contattare il nostro team qui: { $contact }
 no-contact = Si rivolga al personale del negozio, per favore.
-hand-over = Ho lasciato una nota al nostro team, così non dovrà ripetere tutto.
 unclear = Non so se posso aiutarla in questo. Mi dica che cosa sta cercando.
 languages = Parlo italiano, tedesco (Deutsch), francese (français) e inglese (English). Mi scriva in una di queste lingue.
 offer-help = Provi con un tipo di prodotto, una taglia o un budget.
@@ -212,6 +235,8 @@ choice-cheaper = Qualcosa di più economico
 choice-checkout = Vai alla cassa
 choice-place = Numero { $place }
 choice-human = Parla con una persona
+choice-order = Ordine { $number }
+choice-withdraw = Non serve più
 choice-recommend = Quale mi consiglia?
 choice-show = Mostra qualche idea
 choice-up-to = fino a { $max }

@@ -2,32 +2,63 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Language;
 use super::token::words;
 
-/// Entries by topic. A topic that `words.toml` lists under `[services]` needs no keywords.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(transparent)]
-pub struct Faq(BTreeMap<String, Entry>);
+/// The topics that need no keywords.
+pub const TOPICS: [&str; 11] = [
+    "shipping",
+    "returns",
+    "payment",
+    "warranty",
+    "hours",
+    "order_status",
+    "order_change",
+    "complaint",
+    "invoice",
+    "account",
+    "voucher",
+];
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+/// Entries by topic.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Faq(pub BTreeMap<String, Entry>);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
-    #[serde(default)]
-    keywords: Vec<Keyword>,
+pub struct Entry {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keywords: Vec<Keyword>,
     /// By language code.
-    answer: BTreeMap<String, String>,
+    pub answer: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(from = "String")]
-struct Keyword(Vec<String>);
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Keyword {
+    pub text: String,
+    words: Vec<String>,
+}
 
 impl From<String> for Keyword {
     fn from(text: String) -> Self {
-        Self(words(&text))
+        Self { words: words(&text), text }
+    }
+}
+
+impl From<Keyword> for String {
+    fn from(keyword: Keyword) -> Self {
+        keyword.text
+    }
+}
+
+impl Keyword {
+    pub fn is_among(&self, stems: &[String], language: &Language) -> bool {
+        let phrase: Vec<_> = self.words.iter().map(|word| language.stem(word)).collect();
+        !phrase.is_empty() && stems.windows(phrase.len()).any(|window| window == phrase)
     }
 }
 
@@ -39,17 +70,22 @@ impl Faq {
     }
 
     /// The topic with the longest keyword among these words.
-    pub fn by_keyword(&self, words: &[&str], language: &Language) -> Option<&str> {
-        let mut keywords =
-            self.0.iter().flat_map(|(topic, entry)| entry.keywords.iter().map(move |word| (topic, word)));
+    pub fn by_keyword(&self, words: &[String], language: &Language) -> Option<&str> {
+        let keywords = self.0.iter().flat_map(|(topic, entry)| entry.keywords.iter().map(move |word| (topic, word)));
         keywords.clone().next()?;
         let stems: Vec<_> = words.iter().map(|word| language.stem(word)).collect();
-        let occurs = |Keyword(phrase): &Keyword| {
-            let phrase: Vec<_> = phrase.iter().map(|word| language.stem(word)).collect();
-            !phrase.is_empty() && stems.windows(phrase.len()).any(|window| window == phrase)
-        };
-        let found = keywords.by_ref().filter(|(_, keyword)| occurs(keyword));
-        found.max_by_key(|(_, keyword)| keyword.0.concat().len()).map(|(topic, _)| topic.as_str())
+        let found = keywords.filter(|(_, keyword)| keyword.is_among(&stems, language));
+        found.max_by_key(|(_, keyword)| keyword.words.concat().len()).map(|(topic, _)| topic.as_str())
+    }
+
+    /// Within a topic, keywords add up, and the other's answers replace these.
+    pub fn merge(&mut self, other: Self) {
+        for (topic, Entry { mut keywords, answer }) in other.0 {
+            let entry = self.0.entry(topic).or_default();
+            keywords.retain(|keyword| !entry.keywords.contains(keyword));
+            entry.keywords.extend(keywords);
+            entry.answer.extend(answer);
+        }
     }
 
     pub fn topics(&self) -> impl Iterator<Item = &str> {

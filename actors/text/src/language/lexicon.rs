@@ -69,6 +69,12 @@ pub(super) struct WordsFile {
     #[serde(default)]
     pub whole_shop: Phrases,
     #[serde(default)]
+    pub order_markers: Phrases,
+    #[serde(default)]
+    pub received: Phrases,
+    #[serde(default)]
+    pub not_ordered: Phrases,
+    #[serde(default)]
     pub search: SearchWords,
     #[serde(default)]
     cues: BTreeMap<Cue, Phrases>,

@@ -1,7 +1,7 @@
 //! The words, reply templates and classifier of each language.
 
 pub mod cue;
-mod faq;
+pub mod faq;
 mod files;
 pub mod lexicon;
 pub(crate) mod typo;
@@ -64,6 +64,11 @@ pub struct Language {
     pub demonstratives: Names,
     /// They lift a question from the list on the screen to all products.
     pub whole_shop: Names,
+    /// The words before an order's number.
+    pub order_markers: HashSet<String>,
+    /// They tell that goods are with the shopper.
+    pub received: Names,
+    pub not_ordered: Names,
     pub uses: Uses,
     pub stop_words: HashSet<String>,
     pub negators: HashSet<String>,
@@ -168,6 +173,9 @@ impl Language {
             dimensions: file.dimensions.single_words(),
             demonstratives: file.demonstratives.iter().collect(),
             whole_shop: file.whole_shop.iter().collect(),
+            order_markers: file.order_markers.single_words(),
+            received: file.received.iter().collect(),
+            not_ordered: file.not_ordered.iter().collect(),
             uses: Uses::default(),
             stop_words: search.stop_words.single_words(),
             negators: search.negators.single_words(),

@@ -15,6 +15,9 @@ pub trait Index: Send + Sync {
     /// Blocks until the changes are searchable.
     fn update(&self, changed: &[Arc<Product>], gone: &[ProductId]) -> Result<(), IndexError>;
 
+    /// These groups hold besides those of the settings, in the place of all that were taught before.
+    fn teach(&self, synonyms: &[Vec<String>]) -> Result<(), IndexError>;
+
     /// The index as it is now. Later updates do not change it.
     fn snapshot(&self) -> Arc<dyn Snapshot>;
 }

@@ -59,16 +59,8 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn new(languages: Arc<Languages>, given_language: Option<usize>, synonyms: &[Vec<String>]) -> Self {
-        let thesaurus = |language: &Language| {
-            let mut thesaurus = Thesaurus::new();
-            for group in synonyms {
-                let phrases: Vec<_> = group.iter().map(|text| words(text)).filter(|words| !words.is_empty()).collect();
-                language.relate(&mut thesaurus, phrases.iter().cloned(), &phrases);
-            }
-            thesaurus
-        };
         Self {
-            merchant_synonyms: Arc::new(languages.all().iter().map(thesaurus).collect()),
+            merchant_synonyms: thesauri(synonyms, &languages),
             memo: Memo::default(),
             products_by_language: vec![0; languages.all().len()],
             languages,
@@ -84,6 +76,10 @@ impl Vocabulary {
             options: HashMap::new(),
             options_by_key: HashMap::new(),
         }
+    }
+
+    pub fn set_synonyms(&mut self, synonyms: &[Vec<String>]) {
+        (self.merchant_synonyms, self.memo) = (thesauri(synonyms, &self.languages), Memo::default());
     }
 
     pub fn learn(&mut self, product: &Product, document: &Document) {
@@ -318,6 +314,18 @@ impl Vocabulary {
         let found = self.options_by_key.get(&self.language().key(words));
         found.into_iter().flatten().map(|(axis, value)| (&**axis, &**value))
     }
+}
+
+fn thesauri(synonyms: &[Vec<String>], languages: &Languages) -> Arc<Vec<Thesaurus>> {
+    let thesaurus = |language: &Language| {
+        let mut thesaurus = Thesaurus::new();
+        for group in synonyms {
+            let phrases: Vec<_> = group.iter().map(|text| words(text)).filter(|words| !words.is_empty()).collect();
+            language.relate(&mut thesaurus, phrases.iter().cloned(), &phrases);
+        }
+        thesaurus
+    };
+    Arc::new(languages.all().iter().map(thesaurus).collect())
 }
 
 /// The shop's word, or else a guess. Filler text is in no language, and then the names decide.

@@ -3,8 +3,10 @@
 //! Classifiers tell its language and its kind, the rules read its words, and the guard has the last word on the cart.
 
 mod classify;
+mod figures;
 mod guard;
 mod page;
+mod request;
 mod rules;
 
 use faden_bdi::act::Act;
@@ -18,6 +20,7 @@ use itertools::Itertools;
 use self::classify::{Classified, Written};
 pub use self::guard::guard;
 pub use self::page::Page;
+pub use self::request::with_request;
 pub(crate) use self::rules::search_terms;
 use crate::action::{self, Action};
 use crate::language::Faq;
@@ -37,8 +40,10 @@ pub struct Context<'a> {
     pub customer: Option<&'a CustomerBeliefs>,
     pub faq: &'a Faq,
     pub page: Option<Page<'a>>,
-    /// The shop can be asked for shipping costs and times.
-    pub knows_delivery: bool,
+    /// The shop can be asked for shipping terms and for a customer's orders.
+    pub is_connected: bool,
+    /// The session is stored, so a request would reach staff.
+    pub can_hand_over: bool,
     /// Products can be found by meaning, where the words name none.
     pub knows_meaning: bool,
 }
@@ -56,6 +61,14 @@ pub struct Understanding {
 }
 
 pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding {
+    // Digits may be a product's code, unless staff wait for them.
+    let (contact, rest) = figures::contact(text, request::asked(context).is_some(), scene);
+    let is_certain = contact.is_some_and(|it| context.agenda.request().is_some() || it.contains(char::is_alphabetic));
+    let understood = read(if is_certain { &rest } else { text }, scene, context);
+    Understanding { acts: with_request(understood.acts, text, scene, context), ..understood }
+}
+
+fn read(text: &str, scene: &Scene, context: &Context) -> Understanding {
     if let Some(choice) = chosen(text, context) {
         let acts = [narrow(choice, scene, context.agenda)].into_iter().chain(on_page(context)).collect();
         return Understanding { acts, orders: Vec::new(), is_sure: true, is_plain_order: true };
@@ -90,7 +103,8 @@ pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding
 
 /// A tap is the shopper's own order, so it passes no guard.
 pub fn understand_tap(action: &Action, scene: &Scene, context: &Context) -> Vec<Act> {
-    [action::act(action, scene, context)].into_iter().chain(on_page(context)).collect()
+    let acts = [action::act(action, scene, context)].into_iter().chain(on_page(context));
+    with_request(acts.collect(), "", scene, context)
 }
 
 /// The choice that the message repeats, as a client without actions sends it.

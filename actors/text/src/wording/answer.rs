@@ -35,7 +35,7 @@ impl Writer<'_> {
                 if !facts.is_empty() {
                     self.tell("answer-description", &[("facts", &facts)]);
                 }
-                self.contact();
+                self.refer_to_staff();
             }
         }
     }

@@ -40,12 +40,12 @@ impl Writer<'_> {
             delivery.costs.map(|it| if it.amount.is_zero() { self.fill("delivery-free", &[]) } else { self.money(it) });
         let free_from =
             delivery.free_from.map(|value| self.fill("delivery-free-from", &[("price", &self.money(value))]));
-        let dates = arrives.map(|(first, last)| (self.date(first), self.date(last))).map(|(first, last)| {
-            self.fill(
-                if first == last { "delivery-on" } else { "delivery-between" },
-                &[("first", &first), ("last", &last)],
-            )
-        });
+        let dates = arrives.map(|days| self.arrival(days));
         [costs, free_from, delivery.takes.clone(), dates].into_iter().flatten().join(", ")
+    }
+
+    pub(super) fn arrival(&self, (first, last): (Time, Time)) -> String {
+        let (first, last) = (self.date(first), self.date(last));
+        self.fill(if first == last { "delivery-on" } else { "delivery-between" }, &[("first", &first), ("last", &last)])
     }
 }

@@ -1,6 +1,7 @@
 //! Fills a language's templates with what the Planner decided. Every title and figure comes from the offers.
 
 mod advice;
+mod after_sale;
 mod answer;
 mod card;
 mod cart;
@@ -56,7 +57,13 @@ pub struct Reply {
     /// The passages that a language model's advice rests on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Source>,
+    /// The addresses in `text` that come from the shop, and may be shown as links.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
     pub wants_checkout: bool,
+    /// Only a customer who has logged in can be told this.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wants_login: bool,
 }
 
 /// A reply in the making.
@@ -67,15 +74,18 @@ struct Writer<'a> {
     /// The answers to the reply's question, and what to offer if it asks none.
     answers: Vec<(String, Action)>,
     suggestions: Vec<(String, Action)>,
+    links: Vec<String>,
     wants_checkout: bool,
+    wants_login: bool,
     has_told_contact: bool,
 }
 
 /// With `prose`, a language model's sentences stand for one part of the speech.
 pub fn word(speech: &[Say], prose: Option<&Prose>, setting: &Setting) -> Reply {
     let style = Style::new(setting.language, setting.locale);
-    let (text, answers, suggestions, wants_checkout, has_told_contact) = Default::default();
-    let mut writer = Writer { setting, style, text, answers, suggestions, wants_checkout, has_told_contact };
+    let (text, answers, suggestions, links, wants_checkout, wants_login, has_told_contact) = Default::default();
+    let mut writer =
+        Writer { setting, style, text, answers, suggestions, links, wants_checkout, wants_login, has_told_contact };
     for (at, say) in speech.iter().enumerate() {
         match prose.filter(|prose| prose.at == at) {
             Some(prose) => writer.prose(say, prose),
@@ -85,11 +95,11 @@ pub fn word(speech: &[Say], prose: Option<&Prose>, setting: &Setting) -> Reply {
     let cards = cards(speech, setting.policy.chat.max_products);
     let is_list = speech.iter().any(|say| matches!(say, Say::List { .. }));
     let products = cards.into_iter().filter_map(|showing| writer.card(showing, is_list)).collect();
-    let choices = if writer.answers.is_empty() { writer.suggestions } else { writer.answers };
+    let choices = std::mem::take(if writer.answers.is_empty() { &mut writer.suggestions } else { &mut writer.answers });
     let (choices, actions) = choices.into_iter().unique_by(|(label, _)| label.clone()).take(MAX_CHOICES).unzip();
     let sources = prose.map(|prose| prose.sources.clone()).unwrap_or_default();
-    let (text, wants_checkout) = (writer.text.trim_end().to_owned(), writer.wants_checkout);
-    Reply { text, products, choices, actions, sources, wants_checkout }
+    let Writer { text, links, wants_checkout, wants_login, .. } = writer;
+    Reply { text: text.trim_end().to_owned(), products, choices, actions, sources, links, wants_checkout, wants_login }
 }
 
 impl Writer<'_> {

@@ -102,12 +102,10 @@ impl Writer<'_> {
             Say::Welcome => self.tell("welcome", &[]),
             Say::Help { departments } => self.help(departments),
             Say::Service { entry } => self.service(entry.as_deref()),
-            Say::HandOver => {
-                self.contact();
-                self.tell("hand-over", &[]);
-            }
-            Say::Contact if self.setting.contact.trim().is_empty() => {}
-            Say::Contact => self.contact(),
+            Say::AfterSale { news } => self.after_sale(news),
+            Say::HandOver => self.contact(),
+            Say::Contact if self.setting.contact.trim().is_empty() => self.offer_person(),
+            Say::Contact => self.refer_to_staff(),
             Say::Languages => self.tell("languages", &[]),
             Say::Unclear => {
                 self.tell("unclear", &[]);
@@ -115,7 +113,7 @@ impl Writer<'_> {
             }
             Say::OfferHelp => {
                 self.tell("offer-help", &[]);
-                self.suggest("choice-human", Action::Human);
+                self.offer_person();
             }
         }
     }
@@ -166,12 +164,17 @@ impl Writer<'_> {
             Some(answer) => self.push(answer),
             None => {
                 self.tell("service-unknown", &[]);
-                self.contact();
+                self.refer_to_staff();
             }
         }
     }
 
-    pub(super) fn contact(&mut self) {
+    pub(super) fn refer_to_staff(&mut self) {
+        self.contact();
+        self.offer_person();
+    }
+
+    fn contact(&mut self) {
         if std::mem::replace(&mut self.has_told_contact, true) {
             return;
         }

@@ -194,6 +194,10 @@ impl Index for SemanticSearch {
         Ok(())
     }
 
+    fn teach(&self, synonyms: &[Vec<String>]) -> Result<(), IndexError> {
+        self.words.teach(synonyms)
+    }
+
     fn snapshot(&self) -> Arc<dyn Snapshot> {
         self.words.snapshot()
     }

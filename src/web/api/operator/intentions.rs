@@ -35,10 +35,10 @@ pub(crate) struct Intention {
     /// `session` or `strategy`.
     #[schema(value_type = String)]
     pub level: Level,
-    /// `purchase`, `discount` or `steer`.
+    /// `purchase`, `handover`, `discount` or `steer`.
     #[schema(value_type = String)]
     pub kind: Kind,
-    /// What is sought, the discounted product, or the scarce SKU.
+    /// What is sought, a request's matter, the discounted product, or the scarce SKU.
     pub subject: String,
     /// `proposed`, `active`, `suspended`, `achieved`, `abandoned` or `expired`.
     #[schema(value_type = String)]
@@ -88,7 +88,8 @@ impl Intention {
         let Standing { id, subject, status, reason, transitions } = standing;
         let (desire, commitment, committed_on) =
             kept.map(|kept| (kept.desire, kept.commitment, kept.committed_on)).unwrap_or_default();
-        let (level, kind, (percent, plan, deadline)) = (Level::Session, Kind::Purchase, Default::default());
+        let kind = if Kind::Handover.has(&id) { Kind::Handover } else { Kind::Purchase };
+        let (level, (percent, plan, deadline)) = (Level::Session, Default::default());
         Self {
             id,
             level,
@@ -109,12 +110,15 @@ impl Intention {
 
 pub(super) async fn of_session(agent: &Agent, id: &SessionId, at: Option<Time>) -> Result<Vec<Intention>, Error> {
     let agenda = agent.sessions.record(id).await?.state.agenda;
-    let Some(at) = at else { return agenda.intentions().iter().map(Intention::of).collect() };
+    let (purchases, requests) =
+        (agenda.intentions().iter().map(Intention::of), agenda.requests().iter().map(Intention::of));
+    let mut kept = purchases.chain(requests).collect::<Result<Vec<_>, _>>()?;
+    let Some(at) = at else { return Ok(kept) };
     let then = agent.sessions.session_state(id, at).await?.intentions.into_iter().map(|standing| {
-        let kept = agenda.intentions().iter().find(|kept| kept.id == standing.id).map(Intention::of).transpose()?;
-        Ok(Intention::from_journal(standing, kept))
+        let place = kept.iter().position(|kept| kept.id == standing.id);
+        Intention::from_journal(standing, place.map(|place| kept.remove(place)))
     });
-    then.collect()
+    Ok(then.collect())
 }
 
 async fn of_strategy(agent: &Agent, at: Option<Time>) -> Result<Vec<Intention>, Error> {

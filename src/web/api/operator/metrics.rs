@@ -126,6 +126,7 @@ impl Page {
     fn shop(&mut self, status: &Status) {
         self.gauge("queue_length", "Events that wait", status.queue.length as f64);
         self.gauge("queue_lag_seconds", "The age of the oldest event that waits", status.queue.lag_seconds);
+        self.gauge("open_requests", "Shoppers' requests that staff have yet to close", status.open_requests as f64);
         self.gauge("dead_letters", "Events that could not be used", status.dead_letters as f64);
         self.gauge("products", "Products believed to be listed", status.products as f64);
         self.gauge("strategy_paused", "Whether all strategy is paused", u8::from(status.paused).into());

@@ -1,6 +1,7 @@
 //! The routes behind the admin token.
 
 pub(crate) mod beliefs;
+pub(crate) mod inbox;
 pub(crate) mod intentions;
 pub(crate) mod metrics;
 pub(crate) mod people;
@@ -33,10 +34,13 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(resource("/v1/intentions/{id}/end").post(intentions::end))
         .service(resource("/v1/strategy/pause").post(intentions::pause))
         .service(resource("/v1/strategy/resume").post(intentions::resume_strategy))
+        .service(resource("/v1/inbox").get(inbox::inbox))
+        .service(resource("/v1/inbox/{id}/close").post(inbox::close))
         .service(resource("/v1/journal").get(records::latest_steps))
         .service(resource("/v1/actions").get(records::actions))
         .service(resource("/v1/misses").get(records::misses))
         .service(resource("/v1/dead-letters").get(records::dead_letters))
+        .service(resource("/v1/dead-letters/{id}").delete(records::discard))
         .service(resource("/v1/dead-letters/{id}/retry").post(records::retry))
         .service(resource("/v1/sessions/{session}").get(people::session).delete(people::erase_session))
         .service(resource("/v1/sessions/{session}/export").get(people::export_session))

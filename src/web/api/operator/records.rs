@@ -1,12 +1,13 @@
-//! What has happened: the shop's journal, operators' actions, searches that found nothing, and dead letters.
+//! What has happened: the shop's journal, operators' actions, turns that failed, and dead letters.
 
 use actix_web::web::{Data, Json, Path, Query};
 use faden_actors::admin::audit::{Action, Channel};
-use faden_actors::admin::sessions::Miss;
+use faden_actors::admin::conversations::Miss;
 use faden_actors::ports::store::{EntryId, Take};
 use faden_actors::queue::dead_letters::DeadLetter;
 use faden_actors::store::journal::{self, ShopEntry, ShopStep};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::{Limit, Reply};
@@ -52,7 +53,7 @@ pub(crate) struct Misses {
     misses: Vec<Miss>,
 }
 
-/// Shoppers' searches that found nothing, or nothing that met every wish, the latest first
+/// The turns that failed, the latest first
 #[utoipa::path(get, path = "/v1/misses", params(Limit), responses((status = OK, body = Misses)))]
 pub(crate) async fn misses(_: Operator, site: Data<Site>, limit: Query<Limit>) -> Reply<Misses> {
     Ok(Json(Misses { misses: site.agent.sessions.misses(limit.or(100)?).await? }))
@@ -66,7 +67,7 @@ pub(crate) struct DeadLetters {
 /// Events that could not be used, the latest first
 #[utoipa::path(get, path = "/v1/dead-letters", params(Limit), responses((status = OK, body = DeadLetters)))]
 pub(crate) async fn dead_letters(_: Operator, site: Data<Site>, limit: Query<Limit>) -> Reply<DeadLetters> {
-    Ok(Json(DeadLetters { dead_letters: site.agent.queue().dead_letters(limit.or(100)?).await? }))
+    Ok(Json(DeadLetters { dead_letters: site.agent.queue().dead_letters(EntryId::MAX, limit.or(100)?).await? }))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -84,4 +85,14 @@ pub(crate) struct Retried {
 )]
 pub(crate) async fn retry(_: Operator, site: Data<Site>, id: Path<EntryId>) -> Reply<Retried> {
     Ok(Json(Retried { entry: site.agent.approvals.retry(*id, Channel::Api).await? }))
+}
+
+/// Discard a dead letter
+#[utoipa::path(
+    delete, path = "/v1/dead-letters/{id}", params(("id" = String, Path)),
+    responses((status = OK, body = Object, example = json!({}))),
+)]
+pub(crate) async fn discard(_: Operator, site: Data<Site>, id: Path<EntryId>) -> Reply<Value> {
+    site.agent.approvals.discard(*id, Channel::Api).await?;
+    Ok(Json(json!({})))
 }

@@ -10,7 +10,9 @@ use faden_actors::store::keys;
 use faden_actors::store::kpi::{Counts, by_day};
 use faden_actors::supervision::{ComponentHealth, Health};
 use faden_actors::{Agent, Error, code};
+use faden_bdi::money::Currency;
 use faden_bdi::policy::Mode;
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -40,6 +42,9 @@ pub(crate) struct Status {
     pub open_commands: usize,
     pub queue: Backlog,
     pub dead_letters: usize,
+    /// Shoppers' requests that staff have yet to close.
+    #[serde(default)]
+    pub open_requests: usize,
     /// Of this replica.
     pub actors: Vec<Health>,
     /// The other parts of this replica.
@@ -86,6 +91,7 @@ impl Status {
             open_commands: world.strategy.outbox().count(),
             queue: Backlog { length, lag_seconds: lag.as_millis() as f64 / 1000.0, done: world.head.queue },
             dead_letters,
+            open_requests: agent.inbox.count().await?,
             actors: agent.health().into(),
             components: agent.component_health(),
         })
@@ -111,6 +117,16 @@ pub(crate) struct Kpi {
     pub expired_per_1k_sessions: f64,
     /// The number of purchases for each reason.
     pub abandoned_by_reason: BTreeMap<String, u64>,
+    /// Sessions in which the shopper has written or tapped.
+    pub conversations: u64,
+    /// Conversations after which a product that the assistant showed or added was in the cart.
+    pub assisted_carts: u64,
+    /// Orders with such a product. That is attribution, and no proof of cause.
+    pub assisted_orders: u64,
+    /// Of those lines alone.
+    pub assisted_revenue: Decimal,
+    #[schema(value_type = Option<String>)]
+    pub currency: Option<Currency>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -131,7 +147,13 @@ fn first_day(since: &str) -> Result<NaiveDate, Problem> {
     day.map_err(|_| Problem::bad_request("`since` must be a span such as 7d, or a day such as 2026-12-01"))
 }
 
-/// How purchases ended, per 1,000 sessions
+/// The catalogue has one.
+pub(crate) fn currency(agent: &Agent) -> Option<Currency> {
+    let world = agent.world();
+    world.beliefs.products().flat_map(|product| product.variants()).find_map(|it| Some(it.price()?.value().currency))
+}
+
+/// How purchases ended, per 1,000 sessions, and what conversations led to
 #[utoipa::path(get, path = "/v1/kpi", params(Period), responses((status = OK, body = Kpi)))]
 pub(crate) async fn kpi(_: Operator, site: Data<Site>, period: Query<Period>) -> Reply<Kpi> {
     let since = period.since.as_deref().map(first_day).transpose()?;
@@ -146,6 +168,11 @@ pub(crate) async fn kpi(_: Operator, site: Data<Site>, period: Query<Period>) ->
         abandoned_per_1k_sessions: counts.per_1k_sessions(counts.abandoned),
         achieved_per_1k_sessions: counts.per_1k_sessions(counts.achieved),
         expired_per_1k_sessions: counts.per_1k_sessions(counts.expired),
+        conversations: counts.conversations,
+        assisted_carts: counts.assisted_carts,
+        assisted_orders: counts.assisted_orders,
+        assisted_revenue: counts.assisted_revenue(),
+        currency: currency(&site.agent),
         abandoned_by_reason: counts.abandoned_by_reason,
     }))
 }

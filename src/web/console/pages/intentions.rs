@@ -5,7 +5,7 @@ use faden_actors::admin::approvals::Decided;
 use faden_actors::admin::audit::Channel;
 use faden_actors::code;
 use faden_bdi::id::SessionId;
-use faden_bdi::intention::Status;
+use faden_bdi::intention::{Kind, Status};
 use faden_bdi::percept::MerchantDecision;
 use faden_bdi::reconsider::strategy::StrategyIntention;
 use itertools::Itertools;
@@ -117,6 +117,7 @@ fn controls(request: &ConsoleRequest, why: &Why) -> Markup {
     let warning = if why.session.is_some() { say!(l, "end-purchase-warning") } else { say!(l, "end-warning") };
     match why.status {
         Status::Proposed if why.session.is_none() => request.form(&action, decision_buttons(request)),
+        _ if Kind::Handover.has(&why.id) => html! { a.button href="/console/inbox" { (say!(l, "menu-inbox")) } },
         status if status.is_open() => request.confirmed(&say!(l, "end"), &warning, &action, ("ruling", "end")),
         _ => html! {},
     }

@@ -1,16 +1,17 @@
-//! The health figure, the actors and the queue.
+//! What conversations lead to, the health figure, the actors and the queue.
 
 use std::collections::BTreeMap;
 
 use actix_web::web::Query;
 use chrono::{Days, NaiveDate, NaiveTime, Utc};
 use faden_actors::store::kpi::{self, Counts};
+use faden_bdi::money::{Currency, percent_of};
 use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::proposals::pause_switch;
-use crate::explain::words::{Language, say};
-use crate::web::api::operator::status::Status;
+use crate::explain::words::{Language, percent, say};
+use crate::web::api::operator::status::{Status, currency};
 use crate::web::console::Page;
 use crate::web::console::chart::{Chart, Kind, Series};
 use crate::web::console::layout::{Section, View, badge};
@@ -33,7 +34,11 @@ pub(in crate::web::console) async fn show(request: ConsoleRequest, view: Query<V
         .row.spread { h1 { (say!(l, "menu-overview")) } (pause_switch(&request)) }
         (tiles(l, &status))
         section.card {
-            .row.spread { h2 { (say!(l, "kpi")) } (request.periods(&view)) }
+            .row.spread { h2 { (say!(l, "funnel")) } (request.periods(&view)) }
+            (funnel(l, &counts, currency(request.agent())))
+        }
+        section.card {
+            h2 { (say!(l, "kpi")) }
             dl.facts {
                 @for (name, count) in ENDINGS {
                     div {
@@ -49,6 +54,28 @@ pub(in crate::web::console) async fn show(request: ConsoleRequest, view: Query<V
         .columns { (reasons(l, &counts)) (actors(l, &status)) }
     };
     Ok(request.page(Section::Overview, &say!(l, "menu-overview"), content))
+}
+
+fn funnel(l: Language, counts: &Counts, currency: Option<Currency>) -> Markup {
+    let share = |count: u64| percent(percent_of(count.into(), counts.conversations.max(1).into()));
+    html! {
+        dl.facts {
+            div { dt { (say!(l, "funnel-conversations")) } dd.figure { (counts.conversations) } }
+            @for (name, count) in [("carts", counts.assisted_carts), ("orders", counts.assisted_orders)] {
+                div {
+                    dt { "→ " (l.term("funnel", &name)) }
+                    dd.figure { (count) }
+                    dd { small { (say!(l, "funnel-share", percent = share(count))) } }
+                }
+            }
+            div {
+                dt { (say!(l, "funnel-revenue")) }
+                dd.figure.good { @if let Some(currency) = currency { (currency) " " } (counts.assisted_revenue()) }
+                dd { small { (say!(l, "funnel-lines")) } }
+            }
+        }
+        small { (say!(l, "funnel-about")) }
+    }
 }
 
 fn tiles(l: Language, status: &Status) -> Markup {

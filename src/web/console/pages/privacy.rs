@@ -12,23 +12,18 @@ use crate::explain::words::say;
 use crate::web::console::Page;
 use crate::web::console::layout::Section;
 use crate::web::console::request::{ConsoleRequest, Submitted};
-use crate::web::problem::Problem;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(in crate::web::console) struct Whom {
-    kind: String,
     id: String,
     is_sure: Option<String>,
 }
 
 impl Whom {
-    fn person(&self) -> Result<Person, Problem> {
-        match (self.kind.as_str(), self.id.trim()) {
-            (_, "") => Err(Problem::bad_request("name a customer or a session")),
-            ("session", id) => Ok(Person::Session(id.into())),
-            (_, id) => Ok(Person::Customer(id.into())),
-        }
+    /// Export and erasure find out by themselves that it is a session's id.
+    fn person(&self) -> Person {
+        Person::Customer(self.id.trim().into())
     }
 }
 
@@ -51,13 +46,6 @@ fn page(request: &ConsoleRequest, whom: &Whom, notice: Markup) -> HttpResponse {
             form.card method="post" action="/console/export" {
                 (request.form_token())
                 h2 { (say!(l, "privacy-person")) }
-                label {
-                    span.label { (say!(l, "privacy-kind")) }
-                    select name="kind" {
-                        option value="customer" { (say!(l, "customer")) }
-                        option value="session" selected[whom.kind == "session"] { (say!(l, "session")) }
-                    }
-                }
                 label { span.label { (say!(l, "privacy-id")) } input name="id" value=(whom.id) maxlength="512" required; }
                 .row { button.primary { (say!(l, "privacy-export")) } }
                 p.soft { (say!(l, "privacy-erase-about")) }
@@ -82,7 +70,7 @@ pub(in crate::web::console) async fn form(request: ConsoleRequest, whom: Query<W
 }
 
 pub(in crate::web::console) async fn export(Submitted(request, whom): Submitted<Whom>) -> Page {
-    let export = request.agent().privacy.export(&whom.person()?, Channel::Console).await?;
+    let export = request.agent().privacy.export(&whom.person(), Channel::Console).await?;
     if export.is_empty() {
         return Ok(page(
             &request,
@@ -95,12 +83,13 @@ pub(in crate::web::console) async fn export(Submitted(request, whom): Submitted<
     Ok(response.body(format!("{:#}\n", serde_json::json!(export))))
 }
 
-pub(in crate::web::console) async fn erase(Submitted(request, whom): Submitted<Whom>) -> Page {
+pub(in crate::web::console) async fn erase(Submitted(mut request, whom): Submitted<Whom>) -> Page {
     let l = request.language;
     if whom.is_sure.is_none() {
         return Ok(page(&request, &whom, html! { p.notice.warn role="alert" { (say!(l, "privacy-unsure")) } }));
     }
-    let erased = request.agent().privacy.erase(&whom.person()?, Channel::Console).await?;
+    let erased = request.agent().privacy.erase(&whom.person(), Channel::Console).await?;
+    request.open_requests = request.agent().inbox.count().await?;
     let events = erased.queued + erased.dead_letters;
     if erased.customers + erased.sessions + events == 0 {
         return Ok(page(&request, &whom, html! { p.notice.warn role="status" { (say!(l, "privacy-nothing")) } }));

@@ -50,7 +50,7 @@ pub(in crate::web::console) async fn list(request: ConsoleRequest, view: Query<V
     let content = html! {
         .row.spread {
             h1 { (say!(l, "menu-products")) }
-            (search(l, &view, &say!(l, "products-hint")))
+            (search(l, &view, &say!(l, "products-hint"), html! {}))
         }
         .card {
             @if all.is_empty() { p.empty { (say!(l, "products-none")) } } @else {

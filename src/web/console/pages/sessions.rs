@@ -1,33 +1,36 @@
-//! Conversations, turn by turn, and the searches that found nothing.
+//! Conversations, turn by turn.
 
 use actix_web::web::{Path, Query};
+use faden_actors::admin::conversations::{Conversation, Filter};
 use faden_actors::admin::sessions::{Moment, State};
+use faden_actors::code;
 use faden_actors::session::Session;
 use faden_bdi::belief::session::SessionBeliefs;
 use faden_bdi::id::{IntentionId, SessionId};
 use faden_bdi::percept::SessionEvent;
 use itertools::Itertools;
 use maud::{Markup, html};
+use serde::Deserialize;
 
 use crate::explain::Explainer;
 use crate::explain::words::{Language, say};
-use crate::web::console::layout::{ROWS_A_PAGE, Section, View, badge, link, product_link, search, time, why_link};
+use crate::web::console::Page;
+use crate::web::console::layout::{Section, View, badge, link, product_link, search, session_link, time, why_link};
 use crate::web::console::request::ConsoleRequest;
-use crate::web::console::{Page, sheet};
 
-const SESSIONS_LISTED: usize = 10 * ROWS_A_PAGE;
-const MISSES_LISTED: usize = 200;
-const MISSES_EXPORTED: usize = 1000;
 const VIEWS_SHOWN: usize = 5;
+const OPENING_CHARS: usize = 120;
 
-fn heading(l: Language, is_misses: bool) -> Markup {
+pub(super) fn heading(l: Language, here: &str) -> Markup {
+    let tabs = [
+        ("/console/sessions", say!(l, "sessions-latest")),
+        ("/console/misses", say!(l, "misses")),
+        ("/console/teach", say!(l, "teach")),
+    ];
     html! {
         .row.spread {
             h1 { (say!(l, "menu-sessions")) }
-            .tabs {
-                a href="/console/sessions" aria-current=[(!is_misses).then_some("page")] { (say!(l, "sessions-latest")) }
-                a href="/console/misses" aria-current=[is_misses.then_some("page")] { (say!(l, "misses")) }
-            }
+            .tabs { @for (path, name) in tabs { a href=(path) aria-current=[(path == here).then_some("page")] { (name) } } }
         }
     }
 }
@@ -36,37 +39,37 @@ fn note(session: &Session) -> Option<&String> {
     session.state.beliefs.summary()?.note.as_ref()
 }
 
-fn session_link(id: &SessionId) -> String {
-    format!("/console/sessions/{id}")
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(in crate::web::console) struct Chosen {
+    filter: Filter,
 }
 
-pub(in crate::web::console) async fn list(request: ConsoleRequest, view: Query<View>) -> Page {
-    let (l, all) = (request.language, request.agent().sessions.conversations(view.q.trim(), SESSIONS_LISTED).await?);
+pub(in crate::web::console) async fn list(request: ConsoleRequest, view: Query<View>, chosen: Query<Chosen>) -> Page {
+    let (l, sessions) = (request.language, &request.agent().sessions);
+    let all = sessions.find(view.q.trim(), chosen.filter).await?;
+    let rows = sessions.conversations(view.rows(&all)).await?;
     let content = html! {
-        (heading(l, false))
+        (heading(l, "/console/sessions"))
         .card {
-            (search(l, &view, &say!(l, "sessions-hint")))
-            @if all.is_empty() { p.empty { (say!(l, "sessions-none")) } } @else {
-                table {
-                    tr {
-                        th { (say!(l, "session")) } th { (say!(l, "purchases")) }
-                        th.number.wide { (say!(l, "messages")) }
-                    }
-                    @for (id, at, session) in view.rows(&all) {
-                        tr {
-                            td {
-                                a href=(session_link(id)) { (time(*at)) }
-                                small { @if let Some(customer) = &session.customer { (customer) } @else { (say!(l, "guest")) } }
-                            }
-                            td {
-                                @for purchase in session.state.agenda.intentions().iter().rev().take(3) {
-                                    div { (purchase.subject) " " (badge(l, "status", &purchase.status())) }
-                                }
-                                @if let Some(note) = note(session) { small { (note) } }
-                            }
-                            td.number.wide { (session.state.beliefs.turn_count()) }
+            (search(l, &view, &say!(l, "sessions-hint"), html! { input type="hidden" name="filter" value=(code(&chosen.filter)); }))
+            .row.spread {
+                .tabs {
+                    @for filter in Filter::ALL {
+                        a href=(request.with("filter", code(&filter))) aria-current=[(filter == chosen.filter).then_some("true")] {
+                            (l.term("filter", &filter))
                         }
                     }
+                }
+                small { (say!(l, "sessions-count", count = all.len())) }
+            }
+            @if rows.is_empty() { p.empty { (say!(l, "sessions-none")) } } @else {
+                table {
+                    tr {
+                        th { (say!(l, "session")) } th { (say!(l, "menu-intentions")) }
+                        th.number.wide { (say!(l, "messages")) }
+                    }
+                    @for conversation in &rows { (row(l, conversation)) }
                 }
             }
             (request.pager(&view, all.len()))
@@ -75,15 +78,34 @@ pub(in crate::web::console) async fn list(request: ConsoleRequest, view: Query<V
     Ok(request.page(Section::Sessions, &say!(l, "menu-sessions"), content))
 }
 
+fn row(l: Language, Conversation { id, last_message_at, session, digest }: &Conversation) -> Markup {
+    let agenda = &session.state.agenda;
+    html! {
+        tr {
+            td {
+                a href=(session_link(id)) { (time(*last_message_at)) }
+                small { @if let Some(customer) = session.owner() { (customer) } @else { (say!(l, "guest")) } }
+            }
+            td {
+                @if let Some(request) = agenda.requests().last() {
+                    div { strong { (l.term("matter", &request.plan.matter)) } " " (badge(l, "status", &request.status())) }
+                }
+                @for purchase in agenda.intentions().iter().rev().take(3) {
+                    div { (purchase.subject) " " (badge(l, "status", &purchase.status())) }
+                }
+                @if let Some(first) = digest.messages.first() { small { (format!("{first:.OPENING_CHARS$}")) } }
+            }
+            td.number.wide { (session.state.beliefs.turn_count()) }
+        }
+    }
+}
+
 pub(in crate::web::console) async fn show(request: ConsoleRequest, id: Path<String>) -> Page {
     let (l, world, id) = (request.language, request.agent().world(), SessionId::from(id.as_str()));
     let (session, moments) =
         (request.agent().sessions.record(&id).await?, request.agent().sessions.moments(&id).await?);
     let explainer = Explainer { language: l, beliefs: &world.beliefs };
-    let rights = match &session.customer {
-        Some(customer) => link("/console/privacy", &[("kind", "customer"), ("id", customer.as_str())]),
-        None => link("/console/privacy", &[("kind", "session"), ("id", id.as_str())]),
-    };
+    let rights = link("/console/privacy", &[("id", session.owner().map_or(id.as_str(), |customer| customer.as_str()))]);
     let content = html! {
         .row.spread {
             .stack.tight {
@@ -161,7 +183,7 @@ fn state(explainer: Explainer, session: &SessionId, moment: &Moment, earlier: Op
                 @if !shown.is_empty() { dt { (say!(l, "menu-intentions")) } }
                 @for intention in shown {
                     dd {
-                        a href=(why_link(&intention.id, Some(session))) { (explainer.purchase(&intention.subject)) } " "
+                        a href=(why_link(&intention.id, Some(session))) { (explainer.session_intention(&intention.id, &intention.subject)) } " "
                         (badge(l, "status", &intention.status))
                         @if has_moved(&intention.id) { br; small { (l.term("reason", &intention.reason)) } }
                     }
@@ -169,42 +191,4 @@ fn state(explainer: Explainer, session: &SessionId, moment: &Moment, earlier: Op
             }
         }
     }
-}
-
-pub(in crate::web::console) async fn misses(request: ConsoleRequest) -> Page {
-    let (l, world, all) =
-        (request.language, request.agent().world(), request.agent().sessions.misses(MISSES_LISTED).await?);
-    let explainer = Explainer { language: l, beliefs: &world.beliefs };
-    let groups = all.iter().into_group_map_by(|miss| (miss.sought.to_lowercase(), explainer.unmet(&miss.unmet)));
-    let groups = groups.into_iter().sorted_by_key(|(_, same)| std::cmp::Reverse((same.len(), same[0].at)));
-    let content = html! {
-        (heading(l, true))
-        .card {
-            .row.spread {
-                p.soft { (say!(l, "misses-about", limit = MISSES_LISTED)) }
-                a.button href="/console/misses.csv" { (say!(l, "csv")) }
-            }
-            @if all.is_empty() { p.empty { (say!(l, "misses-none")) } } @else {
-                table {
-                    tr { th { (say!(l, "misses-sought")) } th { (say!(l, "misses-latest")) } th.number { (say!(l, "misses-times")) } }
-                    @for ((_, unmet), same) in groups {
-                        tr {
-                            td { (same[0].sought) small { (unmet) } }
-                            td { a href=(session_link(&same[0].session)) { (same[0].message) } small { (time(same[0].at)) } }
-                            td.number { (same.len()) }
-                        }
-                    }
-                }
-            }
-        }
-    };
-    Ok(request.page(Section::Sessions, &say!(l, "misses"), content))
-}
-
-pub(in crate::web::console) async fn misses_csv(request: ConsoleRequest) -> Page {
-    let (world, all) = (request.agent().world(), request.agent().sessions.misses(MISSES_EXPORTED).await?);
-    let explainer = Explainer { language: request.language, beliefs: &world.beliefs };
-    let rows =
-        all.into_iter().map(|miss| [sheet::time(miss.at), miss.sought, explainer.unmet(&miss.unmet), miss.message]);
-    sheet::download("searches", request.language, ["at_utc", "sought", "unmet", "message"], rows)
 }

@@ -113,6 +113,7 @@ class Chat {
     const isOrdering = this.storefront.isAt("/checkout/cart", "/checkout/register", "/checkout/confirm");
     /** @type {(keyof Texts)[]} Each is also the type of its action. */
     const types = sku ? ["details", "similar", "delivery"] : isOrdering ? ["cart", "delivery"] : ["advise", "bestsellers", "sale"];
+    if (this.storefront.isAt("/account", "/account/order", "/checkout/finish")) types.unshift("orders");
     const starters = given?.map((text) => ({ text })) ?? types.map((type) => ({ text: this.texts[type], action: { type } }));
     this.panel.log.append(this.render.choices(starters));
   }
@@ -158,9 +159,9 @@ class Chat {
     this.cart.show(resumed);
     if (Chat.digest(last?.text, last?.answer) !== this.latest || !isMarked || open.some((it) => it.isOvertaken)) {
       this.clear();
-      transcript.forEach(({ text, answer }) => {
+      transcript.forEach(({ id, text, answer }) => {
         this.panel.show(this.render.bubble("you", text));
-        this.showAnswer(text, answer);
+        this.showAnswer(id, text, answer);
       });
       if (!last || this.storefront.sku) this.offerStarters();
       open.forEach((message) => {
@@ -214,7 +215,7 @@ class Chat {
     if (hasLostCart) asked.before(this.render.note(this.texts.cartGone));
     this.owner = owner;
     const hasCartChanged = this.cart.show(answer);
-    this.showAnswer(message.text, answer);
+    this.showAnswer(message.id, message.text, answer);
     this.panel.announce(answer.text);
     this.tellPage();
     if (this.unsettled.all().length > 0) this.refresh();
@@ -226,17 +227,25 @@ class Chat {
   }
 
   /**
+   * @param {string | null} id The message's.
    * @param {string} text
    * @param {Answer} answer
    */
-  showAnswer(text, answer) {
+  showAnswer(id, text, answer) {
     const { products, choices = [], actions = [] } = answer;
     const inCart = (/** @type {string} */ sku) => this.cart.quantity(sku);
     const cards = products.map((card, at) => new CardView(card, this.render, inCart).draw(products.length > 1 ? String(at + 1) : ""));
     const messages = choices.map((choice, at) => ({ text: choice, action: actions[at] }));
-    const offered = [answer.wants_checkout && this.cart.checkout(), messages.length > 0 && this.render.choices(messages)];
+    const { ordersUrl } = this.storefront;
+    const offered = [
+      answer.wants_checkout && this.cart.checkout(),
+      answer.wants_login && ordersUrl && element("a", { class: "checkout", href: ordersUrl }, this.texts.login),
+      messages.length > 0 && this.render.choices(messages),
+    ];
+    const shown = this.render.answer(answer, cards);
+    if (id) shown.append(this.render.thumb((isHelpful) => this.daemon.rate(id, isHelpful)));
     this.panel.dropPassing();
-    this.panel.show(this.render.answer(answer, cards), ...offered.filter((node) => node !== false && node !== undefined));
+    this.panel.show(shown, ...offered.filter((node) => node instanceof HTMLElement));
     this.panel.settle();
     this.latest = Chat.digest(text, answer);
   }

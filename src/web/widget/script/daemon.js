@@ -88,6 +88,15 @@ class Daemon {
     return before !== null && before !== session;
   }
 
+  /**
+   * @param {string} message Its id.
+   * @param {boolean} helpful
+   */
+  async rate(message, helpful) {
+    const session = this.session();
+    if (!(session && (await this.inSession(session, "feedback", { message, helpful })))) throw new Refusal(401);
+  }
+
   /** @param {string} sku */
   async viewed(sku) {
     await this.inAnySession("views", { subject: sku });

@@ -8,6 +8,7 @@ const ICONS = {
   more: "M6 15l6-6 6 6",
   plus: "M12 6v12M6 12h12",
   minus: "M6 12h12",
+  thumb: "M17 14V4M20 4H7.5L4 12v2h6l-1 5 1.5 1.5L17 14h3z",
   bin: "M5 7h14M10 7V5h4v2M7 7l1 13h8l1-13",
 };
 
@@ -64,27 +65,48 @@ class Renderer {
   /**
    * @param {"you" | "assistant"} speaker
    * @param {string} text
+   * @param {string[]} links The addresses in the text that come from the shop. No other becomes a link.
    */
-  bubble(speaker, text) {
+  bubble(speaker, text, links = []) {
     const name = element("span", { class: "unseen" }, `${this.texts[speaker]} `);
+    const link = (/** @type {string} */ part) =>
+      links.includes(part) && webAddress(part) ? element("a", { href: part, target: "_blank", rel: "noopener noreferrer" }, part) : part;
     // A line must not break between a currency and its amount.
-    return element("p", { class: `bubble ${speaker}` }, name, text.replace(/\b([A-Z]{3}) (?=\d)/g, "$1\u00a0"));
+    const parts = text.replace(/\b([A-Z]{3}) (?=\d)/g, "$1\u00a0").split(/(https?:\S+)/);
+    return element("p", { class: `bubble ${speaker}` }, name, ...parts.map(link));
+  }
+
+  /** @param {(isHelpful: boolean) => Promise<unknown>} rate A second tap takes the first one back. */
+  thumb(rate) {
+    const thanks = element("span", { role: "status" });
+    const press = (/** @type {boolean} */ isDown) => {
+      button.ariaPressed = String(isDown);
+      thanks.textContent = isDown ? this.texts.rated : "";
+    };
+    const toggle = () => {
+      const wasDown = button.ariaPressed === "true";
+      press(!wasDown);
+      rate(wasDown).catch(() => press(wasDown));
+    };
+    const named = { "aria-label": this.texts.unhelpful, title: this.texts.unhelpful, "aria-pressed": "false" };
+    const button = this.button({ class: "thumb", ...named }, toggle, icon("thumb"));
+    return element("div", { class: "rating" }, button, thanks);
   }
 
   /**
    * @param {Answer} answer
    * @param {HTMLElement[]} cards
    */
-  answer({ text, products, sources }, cards) {
+  answer({ text, products, sources, links }, cards) {
     const [before, after] = Renderer.aroundList(text, products);
     const title = (/** @type {string} */ id) => products.find((card) => card.id === id)?.title;
     const quotes = sources?.map(({ product, text }) => element("p", {}, element("b", {}, title(product)), ` ${text}`));
     return element(
       "div",
       { class: "answer" },
-      before && this.bubble("assistant", before),
+      before && this.bubble("assistant", before, links),
       cards.length > 0 && element("ol", { class: "cards" }, ...cards),
-      after && this.bubble("assistant", after),
+      after && this.bubble("assistant", after, links),
       quotes && element("details", { class: "sources" }, element("summary", {}, this.texts.sources), ...quotes),
     );
   }

@@ -11,6 +11,8 @@ class Storefront {
     /** The path of this language's domain, such as `/en`. */
     this.root = data.cartUrl?.replace(/\/checkout\/cart\.json.*$/, "");
     this.checkoutUrl = this.root === undefined ? undefined : `${this.root}/checkout/confirm`;
+    /** Shopware leads a visitor there through its login. */
+    this.ordersUrl = this.root === undefined ? undefined : `${this.root}/account/order`;
     /** @type {string | undefined} The cart's lines as first read on this page. */
     this.drawnLines = undefined;
     this.lines = "";

@@ -101,7 +101,9 @@ interface Answer extends Standing {
   choices?: string[];
   actions?: Action[];
   sources?: { product: string; text: string }[];
+  links?: string[];
   wants_checkout?: boolean;
+  wants_login?: boolean;
 }
 
 interface Resumed extends Standing {

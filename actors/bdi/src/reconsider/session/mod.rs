@@ -4,6 +4,7 @@
 //! with a command, and the outcome takes the work up again. When no act is left, δ picks the follow-up.
 
 mod advise;
+mod after_sale;
 mod answer;
 mod cart;
 mod lines;
@@ -34,6 +35,7 @@ use crate::need::Need;
 use crate::offer::OfferSnapshot;
 use crate::percept::SessionEvent;
 use crate::policy::Policy;
+use crate::request::{Details, Request};
 use crate::time::Time;
 
 /// All that one step of ρ may read.
@@ -62,6 +64,9 @@ pub struct Agenda {
     /// The one that was active last comes last.
     intentions: Vec<Intention<Purchase>>,
     proposed: u64,
+    /// Only the last one can be open.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    requests: Vec<Intention<Request>>,
     /// The cards of the latest numbered reply, which "the second" refers to.
     screen: Vec<ProductId>,
     /// The products of the latest reply that spoke of several: "the cheaper one" is among them.
@@ -163,6 +168,11 @@ enum Awaited {
         shipment: Shipment,
         entry: Option<String>,
     },
+    OrderStatus {
+        number: Option<String>,
+        entry: Option<String>,
+    },
+    Attachment(Box<Details>),
 }
 
 /// A search that is under way. Intentions change only once it is known what the shop has.
@@ -202,8 +212,21 @@ impl Agenda {
         self.intentions.iter().rev().filter(|intention| intention.is_open())
     }
 
+    pub fn requests(&self) -> &[Intention<Request>] {
+        &self.requests
+    }
+
+    /// The request that staff have yet to close.
+    pub fn request(&self) -> Option<&Intention<Request>> {
+        self.requests.last().filter(|request| request.is_open())
+    }
+
+    pub fn with_requests_alone(&self) -> Self {
+        Self { requests: self.requests.clone(), ..Self::default() }
+    }
+
     pub fn next_deadline(&self) -> Option<Time> {
-        self.open().map(|intention| intention.deadline).min()
+        self.open().map(|purchase| purchase.deadline).chain(self.request().map(|request| request.deadline)).min()
     }
 
     /// All that ρ may need offers for, besides the products of the event and of the cart.

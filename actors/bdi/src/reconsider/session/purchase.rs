@@ -51,6 +51,11 @@ impl Purchase {
         self.need.kinds.contains(&offer.category) || self.shows(&offer.id)
     }
 
+    pub fn is_met_by(&self, line: &OrderLine) -> bool {
+        line.category.as_ref().is_some_and(|category| self.need.kinds.contains(category))
+            || self.chosen.iter().chain(&self.shown).any(|showing| showing.sku.as_ref() == Some(&line.sku))
+    }
+
     pub(super) fn shows(&self, product: &ProductId) -> bool {
         self.shown.iter().any(|showing| showing.product == *product)
     }
@@ -212,14 +217,17 @@ impl Deliberation<'_> {
     }
 
     pub(super) fn achieve(&mut self, lines: &[OrderLine]) {
-        let is_ordered = |intention: &Intention<Purchase>| {
-            let Purchase { need, chosen, shown, .. } = &intention.plan;
-            lines.iter().any(|line| {
-                line.category.as_ref().is_some_and(|category| need.kinds.contains(category))
-                    || chosen.iter().chain(shown).any(|showing| showing.sku.as_ref() == Some(&line.sku))
-            })
-        };
-        self.end_all(is_ordered, Status::Achieved, Reason::Ordered);
+        let is_new = |line: &&OrderLine| !line.is_credited;
+        self.end_all(
+            |it| lines.iter().filter(is_new).any(|line| it.plan.is_met_by(line)),
+            Status::Achieved,
+            Reason::Ordered,
+        );
+        self.end_all(
+            |it| lines.iter().any(|line| it.plan.is_met_by(line)),
+            Status::Abandoned,
+            Reason::OrderedElsewhere,
+        );
         self.agenda.undo.clear();
         self.agenda.lines.clear();
         self.agenda.question = None;

@@ -11,6 +11,7 @@ use crate::intention::{Reason, Status, StatusChange};
 use crate::need::Options;
 use crate::offer::Offer;
 use crate::percept::{Findings, SessionEvent};
+use crate::request::News;
 
 const MAX_ACTS: usize = 16;
 
@@ -30,10 +31,15 @@ impl<'a> Deliberation<'a> {
     pub(super) fn run(mut self, event: &SessionEvent) -> Decision {
         match event {
             SessionEvent::Ordered { lines } => self.achieve(lines),
-            SessionEvent::EndedByHand { intention } => self.turn(intention, Status::Abandoned, Reason::EndedByHand),
+            SessionEvent::EndedByHand { intention } => {
+                self.turn(intention, Status::Abandoned, Reason::EndedByHand);
+                self.end_request(intention, Status::Abandoned, Reason::EndedByHand);
+            }
+            SessionEvent::Closed { intention } => self.end_request(intention, Status::Achieved, Reason::Closed),
             _ => {}
         }
         self.expire();
+        self.expire_request();
         let is_in_turn = self.take_in(event);
         while is_in_turn
             && self.command.is_none()
@@ -65,6 +71,7 @@ impl<'a> Deliberation<'a> {
                 self.written(asked, cart.as_ref(), then, is_undo);
             }
             SessionEvent::DeliveryQuoted { deliveries } => self.tell_delivery(deliveries),
+            SessionEvent::OrdersRead { orders } => self.orders_read(orders),
             _ => return false,
         }
         true
@@ -77,7 +84,7 @@ impl<'a> Deliberation<'a> {
             match act {
                 Act::Recall { size } => work.usual_sizes.push(size.clone()),
                 Act::OnPage { product } => self.agenda.page = Some(product.clone()),
-                Act::SwitchLanguage { .. } => {}
+                Act::SwitchLanguage { .. } | Act::Unmatched { .. } => {}
                 act => work.acts.push_back(act.clone()),
             }
         }
@@ -137,11 +144,16 @@ impl<'a> Deliberation<'a> {
             Act::Thank => self.aside(Say::Welcome),
             Act::Help { departments } => self.aside(Say::Help { departments }),
             Act::Service { entry } => self.aside(Say::Service { entry }),
+            Act::OrderStatus { number, entry } => self.ask_orders(number, entry),
+            Act::Request { details } => self.request(details),
+            Act::WithdrawRequest => self.withdraw_request(),
             Act::Human => self.say(Say::HandOver),
             Act::Pry => self.aside(Say::Confidential),
-            Act::Unclear | Act::Recall { .. } | Act::OnPage { .. } | Act::SwitchLanguage { .. } => {
-                self.aside(Say::Unclear)
-            }
+            Act::Unclear
+            | Act::Recall { .. }
+            | Act::OnPage { .. }
+            | Act::SwitchLanguage { .. }
+            | Act::Unmatched { .. } => self.aside(Say::Unclear),
         }
     }
 
@@ -157,9 +169,12 @@ impl<'a> Deliberation<'a> {
 
     fn close(&mut self, desires: &Ranking) {
         self.resume_if_idle();
-        self.repeat_question();
+        let is_asking = self.has_said(|say| matches!(say, Say::AfterSale { news: News::Ask { .. } }));
+        if !is_asking {
+            self.repeat_question();
+        }
         let is_leaving = self.has_said(|say| matches!(say, Say::Checkout | Say::Farewell | Say::HandOver));
-        if self.agenda.question.is_none() && !is_leaving {
+        if self.agenda.question.is_none() && !is_leaving && !is_asking {
             desires.0.iter().any(|ranked| self.follow_up(ranked.desire, desires));
         }
         if self.command.is_some() {

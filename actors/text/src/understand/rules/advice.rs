@@ -74,7 +74,10 @@ impl Reader<'_> {
             purpose: self.purpose(clauses, tokens),
         };
         let names_service = clauses.iter().flat_map(|it| &it.meanings).any(|it| it.service.is_some());
-        let may_shop = self.kinds.share(&ADVICE) >= POSSIBLE || (message.ranks_by_price() && !names_service);
+        let has_keyword =
+            clauses.iter().any(|it| self.context.faq.by_keyword(&it.words, self.matcher.language).is_some());
+        let may_shop =
+            !has_keyword && (self.kinds.share(&ADVICE) >= POSSIBLE || (message.ranks_by_price() && !names_service));
         let is_open = |act: &Act| match act {
             Act::Service { .. } | Act::Contact | Act::Human => self.kinds.share(&SERVICE) < SURE && may_shop,
             Act::Seek { .. }
@@ -91,7 +94,11 @@ impl Reader<'_> {
         let readings = [Self::ranked, Self::choice, Self::use_for, Self::anything];
         let advice =
             readings.into_iter().filter(|_| acts.iter().all(is_open)).find_map(|reading| reading(self, &message));
-        advice.map_or_else(|| self.delivery(acts.clone(), clauses), |act| vec![act])
+        let Some(advice) = advice else { return self.delivery(acts.clone(), clauses) };
+        let is_vague = matches!(&advice, Act::Seek { need, .. } if need.is_any_kind && need.order.is_none());
+        let words = if message.stated.words.is_empty() { message.purpose } else { message.stated.words };
+        let unmatched = (is_vague && !words.is_empty()).then_some(Act::Unmatched { words });
+        [advice].into_iter().chain(unmatched).collect()
     }
 
     fn is_choosing(&self) -> bool {
@@ -324,7 +331,7 @@ impl Reader<'_> {
             if self.kinds.is_known() { self.kinds.likeliest(&SERVICE) == Some(Kind::Shipping) } else { is_named };
         let is_answer =
             |act: &Act| matches!(act, Act::Service { entry } if entry.as_deref().is_none_or(|it| it == "shipping"));
-        let Some(at) = acts.iter().position(is_answer).filter(|_| is_shipping && self.context.knows_delivery) else {
+        let Some(at) = acts.iter().position(is_answer).filter(|_| is_shipping && self.context.is_connected) else {
             return acts;
         };
         let is_pointed = holds(said, &self.matcher.language.demonstratives);

@@ -1,6 +1,7 @@
 //! Whether a clause orders a cart change unmistakably. "Set a timer for two minutes" has a verb and a count, and does not.
 
 use faden_bdi::act::{Act, Manner};
+use faden_bdi::id::ProductId;
 use faden_classifier::kind::Kind;
 use itertools::Itertools;
 
@@ -84,6 +85,20 @@ impl Reader<'_> {
             _ if is_elsewhere && !is_anchored && !is_addition => asking(act),
             _ if self.is_ordered_by(clause, &act, is_anchored) && !self.is_half_read(clause, &act) => act,
             _ => asking(act),
+        };
+        acts.into_iter().map(weigh).collect()
+    }
+
+    /// "I want one" orders nothing that only the same message's search by kind has brought up.
+    pub(super) fn doubt_unseen(&self, acts: Vec<Act>, said: &[Clause]) -> Vec<Act> {
+        let is_spelt_out = |it: &Clause| it.any(&[Cue::Cart, Cue::Put]) || it.terms().any(|term| term.name >= LIKELY);
+        if said.iter().any(is_spelt_out) || !acts.iter().any(|act| matches!(act, Act::Seek { .. })) {
+            return acts;
+        }
+        let is_unseen = |product: &ProductId| !self.screen.contains(product) && !self.is_in_cart(product);
+        let weigh = |act: Act| match &act {
+            Act::Add { item, .. } if !item.is_remembered && item.only().is_some_and(is_unseen) => asking(act),
+            _ => act,
         };
         acts.into_iter().map(weigh).collect()
     }

@@ -76,9 +76,9 @@ impl Reader<'_> {
 
     /// The FAQ's answer or the contact, if the clause or its message is about the shop's service.
     pub(super) fn service(&self, clause: &Clause) -> Vec<Act> {
-        let (faq, words) = (self.context.faq, clause.words.iter().map(String::as_str).collect_vec());
+        let faq = self.context.faq;
         let kinds = if self.kinds.share(&SERVICE) >= LIKELY { &self.kinds } else { &clause.kinds };
-        let (share, keyword) = (kinds.share(&SERVICE), faq.by_keyword(&words, self.matcher.language));
+        let (share, keyword) = (kinds.share(&SERVICE), faq.by_keyword(&clause.words, self.matcher.language));
         let topics = clause.meanings.iter().filter_map(|meaning| meaning.service.as_deref()).collect_vec();
         // Without examples, only the verb tells "I want to pay" from a question about payment.
         let is_paying = clause.has(Cue::Checkout) && clause.is_firm() && share < LIKELY;
@@ -103,6 +103,9 @@ impl Reader<'_> {
 
     /// Whether a clause still shops, in a message that is about the shop's service.
     pub(super) fn shops(&self, clause: &Clause) -> bool {
+        if self.is_only_clause && self.context.faq.by_keyword(&clause.words, self.matcher.language).is_some() {
+            return false;
+        }
         let is_spelt_out = clause.has(Cue::Cart) && clause.has(Cue::Put) && clause.is_firm();
         let is_shopping = clause.kinds.share(&[Need, Order, Question, Checkout]) >= SURE;
         // The rules know every word of "back to the boots" and "do you have the basin?", and none is about a service.

@@ -3,6 +3,7 @@
 //! under question.
 
 mod advice;
+mod after_sale;
 mod ask;
 mod bind;
 mod budget;
@@ -136,7 +137,8 @@ pub(super) fn read(
     }
     reader.complete(&mut acts);
     (reader.screen, reader.focus) = (context.agenda.screen().to_vec(), focus);
-    let mut acts = reader.advise(acts, &said, classified.tokens);
+    let acts = reader.advise(reader.doubt_unseen(acts, &said), &said, classified.tokens);
+    let mut acts = reader.after_sale(acts, &said, text);
     if let Some(page) = page.filter(|_| says_this || said.iter().all(|clause| reader.spoken_of(clause).is_none())) {
         acts = acts.into_iter().map(|act| page.complete(act, says_this, context)).collect();
     }

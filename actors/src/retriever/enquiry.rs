@@ -1,7 +1,8 @@
-//! What advice needs from the shop: its cross-sellings, and its shipping costs and times.
+//! What an answer needs from the shop: its cross-sellings, its shipping terms, and the shopper's orders.
 
 use faden_bdi::delivery::Shipment;
 use faden_bdi::id::ProductId;
+use faden_bdi::order::Orders;
 use faden_bdi::percept::{Findings, Percept, SessionEvent};
 use faden_bdi::time::Time;
 use faden_text::search::find_add_on;
@@ -42,6 +43,19 @@ impl Retriever {
             deliveries = self.noted(shop.deliveries(&request.shopper, goods).await).unwrap_or_default();
         }
         Percept::new(shop.source(), now, SessionEvent::DeliveryQuoted { deliveries })
+    }
+
+    pub(super) async fn orders(
+        &self,
+        session: &SessionTransaction,
+        number: Option<&str>,
+        now: Time,
+    ) -> Percept<SessionEvent> {
+        let (shop, mut orders) = (&self.shared.deps.shop, None);
+        if let Some(request) = &session.request {
+            orders = self.noted(shop.own_orders(&request.shopper, number).await);
+        }
+        Percept::new(shop.source(), now, SessionEvent::OrdersRead { orders: orders.unwrap_or(Orders::Unavailable) })
     }
 
     fn noted<T>(&self, answer: Result<T, ShopError>) -> Option<T> {
