@@ -75,7 +75,7 @@ async fn a_discount_and_a_purchase_can_be_ended_by_hand() {
     daemon.say(&session, TRAIL_SHOES).await;
     let purchase = daemon.intentions(&format!("session={}", session.id)).await[0]["id"].as_str().unwrap().to_owned();
     assert_eq!(daemon.rule(&purchase, "approve").await.0, 409);
-    for (id, told) in [(&discount, "the promotion has ended"), (&purchase, "ended a purchase by hand")] {
+    for (id, told) in [(&discount, "the promotion has ended"), (&purchase, "ended an intention by hand")] {
         let ended = json!({"id": id, "status": "abandoned", "reason": "ended_by_hand"});
         assert_eq!(daemon.rule(id, "end").await, (200, ended));
         assert_holds(&daemon.get(&format!("/v1/intentions/{id}/why")).await.to_string(), &[told]);
@@ -138,7 +138,7 @@ async fn each_proposal_reaches_the_webhook_once_also_after_a_failure_and_a_resta
     let mut undercut = competitor("GRAT", "189.00");
     undercut["data"]["competitor"] = "<!channel>".into();
     daemon.observe(undercut).await;
-    daemon.logged("the webhook answered a proposal with 500").await;
+    daemon.logged("the webhook answered with 500").await;
     chat.answer_with(200, "");
     let first = message(0).await;
     assert_eq!(first["proposals"][0]["id"], daemon.only_discount("proposed").await);

@@ -58,7 +58,7 @@ fn a_new_language_learns_its_kinds_from_examples() {
         "## need\nik zoek een [mes]\nik zoek een [pan]\n## human\nik wil een medewerker spreken\nmedewerker graag\n";
     fs::write(examples.join("mine.txt"), lines).unwrap();
     let reply = Shop::with(KITCHEN, Some(folder.path()), &[]).chat("nl").say("een medewerker spreken graag");
-    assert!(reply.text.contains("note for our team"), "{}", reply.text);
+    assert!(reply.text.contains("on to our team"), "{}", reply.text);
     fs::write(examples.join("mine.txt"), "## need\nik zoek een [mes]\n## chitchat\nhoi").unwrap();
     let error = Languages::load(Some(folder.path()), Default::default()).err().unwrap().to_string();
     assert!(error.contains("mine.txt: line 3") && error.contains("chitchat"), "{error}");

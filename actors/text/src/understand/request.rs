@@ -104,10 +104,15 @@ pub fn with_request(mut acts: Vec<Act>, text: &str, scene: &Scene, context: &Con
         messages: earlier.map(String::as_str).into_iter().chain(own).map(cut).collect(),
         is_explained: earlier.is_some() || (is_telling && own.is_some()),
         contact,
-        order: order.or(stated.and_then(|stated| stated.order)).or_else(|| figures::order_number(earlier?, scene)),
+        order: order.or_else(|| stated.as_ref()?.order.clone()).or_else(|| figures::order_number(earlier?, scene)),
         reads_orders: context.is_connected,
     };
-    acts.retain(|act| !is_idle(act) && !is_courtesy(act) && !matches!(act, Act::Request { .. } | Act::Human));
+    // A language model may yet find the answer in the product's text.
+    let is_asked_too =
+        |act: &Act| !is_answer && stated.is_none() && matches!(act, Act::Ask { item, .. } if item.only().is_some());
+    acts.retain(|act| {
+        is_asked_too(act) || !(is_idle(act) || is_courtesy(act) || matches!(act, Act::Request { .. } | Act::Human))
+    });
     // It comes last, since it may end the reply with a question.
     acts.push(Act::Request { details });
     acts

@@ -91,7 +91,10 @@ impl Reader<'_> {
 
     /// "I want one" orders nothing that only the same message's search by kind has brought up.
     pub(super) fn doubt_unseen(&self, acts: Vec<Act>, said: &[Clause]) -> Vec<Act> {
-        let is_spelt_out = |it: &Clause| it.any(&[Cue::Cart, Cue::Put]) || it.terms().any(|term| term.name >= LIKELY);
+        let is_spelt_out = |it: &Clause| {
+            it.any(&[Cue::Cart, Cue::Put])
+                || it.terms().any(|term| term.name >= LIKELY || (term.is_plain_word() && it.has(Cue::Take)))
+        };
         if said.iter().any(is_spelt_out) || !acts.iter().any(|act| matches!(act, Act::Seek { .. })) {
             return acts;
         }
