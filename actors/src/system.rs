@@ -1,12 +1,15 @@
 //! Wires the five actors, and starts the leader's tasks. `messages` lists what travels between them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use faden_bdi::money::Currency;
 use faden_bdi::policy::Policy;
 use faden_text::language::Languages;
 use futures_util::FutureExt;
+use rust_decimal::Decimal;
 use tokio::sync::watch;
 
 use crate::admin::approvals::Approvals;
@@ -24,6 +27,7 @@ use crate::deadlines::Deadlines;
 use crate::leader::{self, Task, Writer, retention};
 use crate::llm::Models;
 use crate::planner::{Planner, outbox};
+use crate::ports::shop::ShopError;
 use crate::ports::store::{EntryId, Store};
 use crate::queue::Queue;
 use crate::retriever::{Retriever, audit, catalogue};
@@ -216,6 +220,11 @@ impl Agent {
 
     pub fn languages(&self) -> &Languages {
         &self.shared.deps.languages
+    }
+
+    /// What one unit of each of a connected shop's currencies is worth in the catalogue's.
+    pub async fn rates(&self) -> Result<BTreeMap<Currency, Decimal>, ShopError> {
+        self.shared.deps.shop.rates().await
     }
 
     pub fn policy(&self) -> &Policy {

@@ -1,5 +1,6 @@
 //! The shop's beliefs and strategy as last committed. Readers share a snapshot and never wait for the writer.
 
+use faden_bdi::belief::response::Response;
 use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::reconsider::strategy::Strategy;
 use faden_bdi::time::Time;
@@ -39,4 +40,8 @@ pub struct Head {
     pub is_paused: bool,
     /// How often the pause switch has moved.
     pub pauses: u64,
+    /// The belief that is about no one product.
+    pub response: Option<Response>,
+    /// The shop's past orders have been read.
+    pub has_past_sales: bool,
 }

@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 
 use crate::adapters::webhook;
 use crate::explain::Explainer;
+use crate::explain::forecast::signed;
 use crate::explain::words::{Language, say};
 use crate::web::Site;
 
@@ -68,8 +69,11 @@ async fn announce(agent: &Agent, url: &SecretString, language: Language, link: O
 
 fn message(new: &[&Intention<Discount>], explainer: Explainer, link: Option<&str>) -> Value {
     let lines = new.iter().take(PROPOSALS_IN_TEXT);
-    let lines = lines
-        .map(|proposal| format!("• {}. {}", explainer.discount(&proposal.plan), explainer.discount_grounds(proposal)));
+    let lines = lines.map(|proposal| {
+        let gain = proposal.plan.forecast.as_ref().map(|it| format!(" ({})", signed(it.gain, explainer.currency())));
+        let grounds = explainer.market(proposal, &proposal.committed_on.threat, proposal.committed_on.room_percent);
+        format!("• {}{}. {grounds}", explainer.discount(&proposal.plan), gain.unwrap_or_default())
+    });
     let text = [say!(explainer.language, "announce", count = new.len())].into_iter().chain(lines).join("\n");
     // Chats read `<…>` as a link or a mention, and a competitor's name comes from a file.
     let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
@@ -82,6 +86,7 @@ fn message(new: &[&Intention<Discount>], explainer: Explainer, link: Option<&str
             "percent": proposal.plan.percent,
             "competitor": threat.competitor,
             "competitor_price": threat.theirs.value(),
+            "expected_gain": proposal.plan.forecast.as_ref().map(|forecast| forecast.gain),
             "deadline": proposal.deadline,
         })
     });

@@ -1,6 +1,8 @@
 //! An intention's story in plain words: percept, belief change, desires, ρ's decision, commands, outcome.
 
+pub(crate) mod forecast;
 pub(crate) mod narration;
+pub(crate) mod proposal;
 pub(crate) mod purchase;
 pub(crate) mod request;
 pub(crate) mod strategy;

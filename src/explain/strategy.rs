@@ -4,8 +4,10 @@ use faden_actors::admin::inspect::Trail;
 use faden_actors::store::journal::ShopStep;
 use faden_bdi::belief::{self, Change, Verdict};
 use faden_bdi::command::ShopCommand;
+use faden_bdi::forecast::Outcome;
 use faden_bdi::id::{IntentionId, ProductId, Source};
 use faden_bdi::intention::{Intention, Kind, Reason, Status, StatusChange};
+use faden_bdi::market::Threat;
 use faden_bdi::money::Money;
 use faden_bdi::percept::{ClaimedPrice, ShopEvent};
 use faden_bdi::reconsider::strategy::{Blocked, Blocker, Discount, StrategyIntention};
@@ -25,6 +27,11 @@ pub(crate) fn state_of(intention: &StrategyIntention) -> (Status, Reason, Time) 
     }
 }
 
+pub(crate) fn outcome_of(intention: &StrategyIntention) -> Option<&Outcome> {
+    let StrategyIntention::Discount(discount) = intention else { return None };
+    discount.plan.outcome.as_deref()
+}
+
 /// The discounted or steered product, and the undercut one if that is another.
 pub(crate) fn products_of(intention: &StrategyIntention) -> [&ProductId; 2] {
     match intention {
@@ -41,7 +48,10 @@ impl Explainer<'_> {
             Status::Proposed => say!(self.language, "why-waits", until = utc(deadline)),
             Status::Active if is_unconfirmed => say!(self.language, "why-unconfirmed"),
             Status::Active => say!(self.language, "why-runs", until = utc(deadline)),
-            _ => self.ending(status, reason),
+            _ => {
+                let outcome = outcome_of(intention).map(|outcome| self.outcome(outcome));
+                [self.ending(status, reason)].into_iter().chain(outcome).join(" ")
+            }
         };
         Why {
             id: intention.id().clone(),
@@ -77,23 +87,35 @@ impl Explainer<'_> {
         }
     }
 
+    /// As they were when it was chosen.
     pub fn discount_grounds(self, discount: &Intention<Discount>) -> String {
-        let (plan, grounds, threat) = (&discount.plan, &discount.committed_on, &discount.committed_on.threat);
-        let undercut = say!(
+        let then = &discount.committed_on;
+        [self.market(discount, &then.threat, then.room_percent)]
+            .into_iter()
+            .chain(self.expectation(&discount.plan))
+            .join(" ")
+    }
+
+    pub(super) fn undercut(self, product: &ProductId, threat: &Threat) -> String {
+        say!(
             self.language,
             "why-undercut",
             competitor = threat.competitor,
-            product = self.title(&plan.answers),
+            product = threat.sku.as_ref().map_or_else(|| self.title(product), |sku| self.name(sku.as_str())),
             theirs = threat.theirs.value(),
             ours = threat.ours,
             gap = percent(threat.undercut_percent()),
-        );
+        )
+    }
+
+    pub fn market(self, discount: &Intention<Discount>, threat: &Threat, room_percent: u8) -> String {
+        let (plan, grounds) = (&discount.plan, &discount.committed_on);
         let neighbour = (plan.product != plan.answers).then(|| {
             let scarce = grounds.scarce.iter().take(LINES_A_STAGE).map(|sku| self.name(sku.as_str())).join(", ");
             say!(self.language, "why-neighbour", scarce = scarce, product = self.title(&plan.product))
         });
-        let room = say!(self.language, "why-room", room = percent(grounds.room_percent));
-        [undercut].into_iter().chain(neighbour).chain([room]).join(" ")
+        let room = say!(self.language, "why-room", room = percent(room_percent));
+        [self.undercut(&plan.answers, threat)].into_iter().chain(neighbour).chain([room]).join(" ")
     }
 
     fn step(self, step: &ShopStep, intention: &StrategyIntention) -> Vec<Line> {
@@ -119,7 +141,12 @@ impl Explainer<'_> {
         }));
         lines.extend(decision.weighed.then(|| Stage::Decision.says(say!(self.language, "why-weighed"))));
         let blocked = decision.blocked.iter().filter(|blocked| products.contains(&&blocked.discount_on));
-        lines.extend(blocked.map(|blocked| self.blocked(blocked)));
+        for blocked in blocked {
+            lines.push(self.blocked(blocked));
+            if let Blocker::Unprofitable(forecast) = &blocked.by {
+                lines.push(Stage::Decision.says(self.forecast(forecast).join(" ")));
+            }
+        }
         let others =
             decision.status_changes.iter().filter(|change| change.intention != *id && is_near(&change.subject));
         let others = others.rev().unique_by(|change| &change.intention).take(LINES_A_STAGE);
@@ -199,7 +226,16 @@ impl Explainer<'_> {
                 let (product, price) = (self.name(subject), claim(price));
                 say!(l, "news-competitor", source = source, competitor = competitor, product = product, price = price)
             }
-            ShopEvent::Sold { subject, quantity } => {
+            ShopEvent::CompetitorSoldOut { subject, competitor } => {
+                say!(
+                    l,
+                    "news-competitor-sold-out",
+                    source = source,
+                    competitor = competitor,
+                    product = self.name(subject)
+                )
+            }
+            ShopEvent::Sold { subject, quantity } | ShopEvent::SoldEarlier { subject, quantity } => {
                 say!(l, "news-sold", product = self.name(subject), count = quantity)
             }
             ShopEvent::MerchantDecision { decision, .. } => l.term("news-decision", decision),

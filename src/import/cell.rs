@@ -10,6 +10,8 @@ use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::explain::words::{Language, say};
+
 const QUOTED_CHARS: usize = 60;
 const PLACEHOLDERS: [&str; 7] = ["-", "–", "n/a", "nan", "null", "k.a.", "\\n"];
 const SPREADSHEET_ERRORS: [&str; 8] = ["#n/a", "#nv", "#value!", "#wert!", "#ref!", "#bezug!", "#div/0!", "#name?"];
@@ -66,6 +68,7 @@ pub(super) struct Notation {
     comma: bool,
     /// Some cell has more than two decimals.
     is_fine: bool,
+    language: Language,
 }
 
 #[derive(Clone, Copy)]
@@ -86,16 +89,20 @@ impl Notation {
         notation
     }
 
+    pub fn speaking(self, language: Language) -> Self {
+        Self { language, ..self }
+    }
+
     /// The error completes a sentence about the cell.
     pub fn amount(self, text: &str) -> Result<Amount, String> {
-        let not_a_number = || "is not a number".to_owned();
+        let not_a_number = || say!(self.language, "cell-no-number");
         let (digits, currency) = split_amount(text).ok_or_else(not_a_number)?;
         let mut mark = decimal_mark(digits);
         if is_ambiguous(digits) {
             let is_usual_mark = (mark == Some('.')) == self.point;
             if self.point == self.comma || (is_usual_mark && !self.is_fine) {
                 let whole = digits.replace(['.', ','], "");
-                return Err(format!("may have decimals or thousands: write {whole}, or two decimals"));
+                return Err(say!(self.language, "cell-unclear-number", whole = whole));
             }
             mark = mark.filter(|_| is_usual_mark);
         }

@@ -25,6 +25,8 @@ use crate::import::{self, prices};
 /// A report lists this many prices, discounts and problems, and counts the rest.
 const LISTED: usize = 1000;
 const EVENTS_A_PUSH: usize = 1000;
+/// Without the shop's rates, a row in another currency is left out with that cause.
+const RATES_PATIENCE: Duration = Duration::from_secs(5);
 const ROOM_PATIENCE: Duration = Duration::from_secs(60);
 
 /// A file and its rows are held in memory, so there is one at a time.
@@ -35,7 +37,11 @@ static IMPORTS: Semaphore = Semaphore::const_new(1);
 #[schema(as = ImportReport)]
 pub(crate) struct Report {
     pub dry_run: bool,
+    /// What each column is taken for.
+    pub columns: Vec<prices::Column>,
     pub taken: usize,
+    /// Offers that are sold out, and so take an earlier price back. They are among the rows left out.
+    pub withdrawn: usize,
     /// Rows that gave way to a newer or lower price for the same offer.
     pub superseded: usize,
     /// Rows that cannot be used.
@@ -94,15 +100,19 @@ pub(crate) struct Request {
     pub options: prices::Options,
     pub dry_run: bool,
     pub via: Channel,
+    /// Of the console's page, if that is where it comes from.
+    pub page: Option<prices::Language>,
 }
 
-/// Runs to its end, also if the caller goes away.
-pub(crate) async fn import(agent: &Agent, request: Request) -> Result<Report, Refusal> {
+/// Runs to its end, also if the caller goes away. The settings' `rates` go before a connected shop's.
+pub(crate) async fn import(agent: &Agent, rates: &prices::Rates, request: Request) -> Result<Report, Refusal> {
     agent.readiness().await?;
+    let of_shop = tokio::time::timeout(RATES_PATIENCE, agent.rates()).await.ok().and_then(Result::ok);
+    let rates: prices::Rates = of_shop.into_iter().flatten().chain(rates.clone()).collect();
     let (permit, agent) = (IMPORTS.try_acquire().map_err(|_| Refusal::Busy)?, agent.clone());
     let task = tokio::spawn(async move {
         let (_permit, via, reader) = (permit, request.via, agent.clone());
-        let read = tokio::task::spawn_blocking(move || read(&request, &reader.world(), reader.policy()));
+        let read = tokio::task::spawn_blocking(move || read(&request, &reader.world(), reader.policy(), &rates));
         let (mut report, events) = read.await.map_err(|error| Error::Failed(error.to_string()))??;
         if !report.dry_run && !events.is_empty() {
             agent.audit.note(via, ActionKind::ImportPrices, Some(events.len().to_string())).await?;
@@ -114,13 +124,20 @@ pub(crate) async fn import(agent: &Agent, request: Request) -> Result<Report, Re
 }
 
 /// Parses the file, and runs τ and ρ over a copy of the world.
-fn read(request: &Request, world: &World, policy: &Policy) -> Result<(Report, Vec<Vec<u8>>), Refusal> {
+fn read(
+    request: &Request,
+    world: &World,
+    policy: &Policy,
+    rates: &prices::Rates,
+) -> Result<(Report, Vec<Vec<u8>>), Refusal> {
     let now = Utc::now();
-    let import = prices::parse(&request.bytes, &request.options, &world.beliefs, &policy.beliefs, now);
-    let import = import.map_err(Refusal::Unreadable)?;
+    let context = prices::Context { beliefs: &world.beliefs, policy: &policy.beliefs, rates, now, page: request.page };
+    let import = prices::parse(&request.bytes, &request.options, &context).map_err(Refusal::Unreadable)?;
     let mut report = Report {
         dry_run: request.dry_run,
+        columns: import.columns.clone(),
         taken: import.taken.len(),
+        withdrawn: import.withdrawn.len(),
         superseded: import.superseded,
         left_out: import.problems.len(),
         problems: import.problems.iter().take(LISTED).cloned().collect(),
@@ -132,6 +149,9 @@ fn read(request: &Request, world: &World, policy: &Policy) -> Result<(Report, Ve
         let Ok(Event { source, time, body: Body::Shop(event), .. }) = Event::from_json(&event) else { continue };
         let percept = Percept::new(source, time.unwrap_or(now), event);
         let (revision, _) = Step { percept: &percept, policy, now }.run(number, &mut then.beliefs, &mut then.strategy);
+        if matches!(percept.content, ShopEvent::CompetitorSoldOut { .. }) {
+            continue;
+        }
         *report.verdicts.entry(revision.verdict.parts().0.to_owned()).or_default() += 1;
         let is_doubted = matches!(revision.verdict, Verdict::Held(_) | Verdict::Rejected(_));
         let list = if is_doubted { &mut doubted } else { &mut report.prices };

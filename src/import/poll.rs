@@ -1,5 +1,6 @@
 //! A price file fetched from a URL on a schedule.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -13,7 +14,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::intake::{Request, import};
-use crate::import::prices::{Options, Unit};
+use crate::import::prices::{Options, Rates, Role, Unit};
 
 const FETCH_LIMIT: Duration = Duration::from_secs(120);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(5 * 60);
@@ -29,11 +30,15 @@ pub struct Settings {
     pub every: Duration,
     pub competitor: Option<String>,
     pub unit: Unit,
+    pub columns: BTreeMap<String, Role>,
+    /// For every price file, not only the fetched one.
+    pub rates: Rates,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { url: None, every: Duration::from_secs(6 * 60 * 60), competitor: None, unit: Unit::default() }
+        let (url, competitor, unit, columns, rates) = Default::default();
+        Self { url, every: Duration::from_secs(6 * 60 * 60), competitor, unit, columns, rates }
     }
 }
 
@@ -68,10 +73,13 @@ pub(crate) async fn run(agent: Agent, settings: Settings, max_megabytes: usize) 
 
 async fn poll(agent: &Agent, settings: &Settings, url: &str, max_megabytes: usize) -> anyhow::Result<()> {
     let bytes = fetch(url, max_megabytes).await.context("cannot fetch the price file")?.into();
-    let options = Options { competitor: settings.competitor.clone(), unit: settings.unit };
-    let report = import(agent, Request { bytes, options, dry_run: false, via: Channel::Schedule }).await?;
+    let columns = settings.columns.clone().into_iter().collect();
+    let options = Options { competitor: settings.competitor.clone(), unit: settings.unit, columns };
+    let report =
+        import(agent, &settings.rates, Request { bytes, options, dry_run: false, via: Channel::Schedule, page: None })
+            .await?;
     let first_problem = report.problems.first().map(ToString::to_string).unwrap_or_default();
-    ensure!(report.taken > 0, "no row of the price file can be used; {first_problem}");
+    ensure!(report.taken + report.withdrawn > 0, "no row of the price file can be used; {first_problem}");
     tracing::info!(report.taken, report.left_out, first_problem, "imported the price file at prices.url");
     Ok(())
 }

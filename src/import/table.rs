@@ -9,6 +9,7 @@ use encoding_rs::Encoding;
 use faden_bdi::money::Currency;
 
 use super::{MAX_BYTES, Problem, cell};
+use crate::explain::words::{Language, say};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const HEADER_WITHIN_LINES: usize = 50;
@@ -22,7 +23,10 @@ const ENCODING_SAMPLE_BYTES: usize = 32 << 10;
 pub(super) type Names = &'static [&'static str];
 
 /// A column that the header must have, and what a message calls it.
-type Required = (&'static str, Names);
+type Required<'a> = (&'a str, Names);
+
+/// A column's label, and the name that it is to go by.
+pub(super) type Renamed<'a> = (&'a str, &'static str);
 
 pub(super) struct Column {
     pub label: String,
@@ -43,9 +47,14 @@ pub(super) struct Table {
     /// The rows that have a cell for every column.
     pub rows: Vec<Row>,
     pub problems: Vec<Problem>,
+    language: Language,
 }
 
 impl Column {
+    pub fn is_labelled(&self, label: &str) -> bool {
+        self.label.to_lowercase() == label.to_lowercase()
+    }
+
     fn new(label: &str) -> Self {
         let label = cell::clean(label.trim().trim_matches('"')).into_owned();
         let lower = label.to_lowercase();
@@ -73,14 +82,14 @@ impl Row {
 
 impl Table {
     /// Reads the table whose header is the first line with a column for each of `required`.
-    pub fn parse(bytes: &[u8], required: &[Required]) -> anyhow::Result<Self> {
-        ensure!(bytes.len() <= MAX_BYTES, "the file is larger than {} MiB", MAX_BYTES >> 20);
+    pub fn parse(bytes: &[u8], required: &[Required], renamed: &[Renamed], l: Language) -> anyhow::Result<Self> {
+        ensure!(bytes.len() <= MAX_BYTES, say!(l, "file-too-large", limit = MAX_BYTES >> 20));
         ensure!(
             !matches!(bytes, [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..]),
-            "the file is a workbook or an archive: save or unpack it as CSV"
+            say!(l, "file-workbook")
         );
         let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
-        let header = find_header(&text, required)?;
+        let header = find_header(&text, required, renamed, l)?;
         let body = text.splitn(header.index + 2, '\n').nth(header.index + 1).unwrap_or_default();
         let separator = char::from(header.separator);
         // A quote opens a field only directly after the separator.
@@ -89,13 +98,14 @@ impl Table {
             false => Cow::Borrowed(body),
         };
         let header_line = header.index as u64 + 1;
-        let mut table = Self { columns: header.columns, header_line, rows: Vec::new(), problems: Vec::new() };
+        let mut table =
+            Self { columns: header.columns, header_line, rows: Vec::new(), problems: Vec::new(), language: l };
         let mut rest = Some((body.as_bytes(), header_line + 1));
         for _ in 0..=MAX_OPEN_QUOTES {
             let Some((text, line)) = rest else { return Ok(table) };
             rest = table.read_rows(text, line, header.separator)?;
         }
-        bail!("more than {MAX_OPEN_QUOTES} rows have a quote (\") that is never closed")
+        bail!(say!(l, "file-open-quotes", limit = MAX_OPEN_QUOTES))
     }
 
     /// Reads up to the end, or up to a quote that swallows later lines: then it returns where to go on.
@@ -109,8 +119,7 @@ impl Table {
             let lines = next_line - record.position().map_or(1, csv::Position::line);
             let spans_lines = record.as_slice().contains('\n');
             if spans_lines && (count(raw, b'"') % 2 == 1 || record.len() != self.columns.len()) {
-                let message = "a quote (\") is never closed; the row is left out".to_owned();
-                self.problems.push(Problem { line: row_line, message });
+                self.leave_out(row_line, &say!(self.language, "row-open-quote"));
                 let first_line = raw.iter().take_while(|byte| **byte != b'\n').count();
                 return Ok(Some((&text[start + blank + first_line..], row_line)));
             }
@@ -128,15 +137,18 @@ impl Table {
         }
         let named = self.columns.iter().rposition(|column| !column.key.is_empty()).map_or(0, |last| last + 1);
         // Cells that have slid sideways would put a cost where the price belongs.
-        let hint = if cells.len() < named {
-            ""
+        let cause = if cells.len() < named {
+            say!(self.language, "row-few-fields", found = cells.len(), named = named)
         } else if cells.iter().skip(self.columns.len()).any(|cell| !cell.is_empty()) {
-            " (a value that holds the separator needs quotes)"
+            say!(self.language, "row-many-fields", found = cells.len(), named = named)
         } else {
             return self.rows.push(Row { line, cells });
         };
-        let message = format!("{} fields where the header has {named}{hint}; the row is left out", cells.len());
-        self.problems.push(Problem { line, message });
+        self.leave_out(line, &cause);
+    }
+
+    fn leave_out(&mut self, line: u64, cause: &str) {
+        self.problems.push(Problem { line, message: say!(self.language, "row-left-out", cause = cause) });
     }
 
     /// Every column that goes by one of `names`, the preferred first.
@@ -152,7 +164,10 @@ impl Table {
         if let Some((first, second)) = first.zip(found.next()) {
             let (first, second) = (&self.columns[first], &self.columns[second]);
             let (line, a, b) = (self.header_line, cell::quote(&first.label), cell::quote(&second.label));
-            ensure!(first.key != second.key, "line {line}: the columns {a} and {b} mean the same; remove one");
+            ensure!(
+                first.key != second.key,
+                say!(self.language, "file-same-columns", line = line, first = a, second = b)
+            );
         }
         Ok(first)
     }
@@ -189,17 +204,27 @@ impl Header {
         Some(Self { index, separator, columns, is_padded })
     }
 
-    fn lacks(&self, required: &[Required]) -> Vec<&'static str> {
+    /// A column that had the name loses it.
+    fn rename(&mut self, renamed: &[Renamed]) {
+        for (label, name) in renamed {
+            let Some(place) = self.columns.iter().position(|column| column.is_labelled(label)) else { continue };
+            self.columns.iter_mut().filter(|other| other.key == *name).for_each(|other| other.key = "other".into());
+            self.columns[place].key = (*name).to_owned();
+        }
+    }
+
+    fn lacks<'a>(&self, required: &[Required<'a>]) -> Vec<&'a str> {
         let has = |names: Names| self.columns.iter().any(|column| names.contains(&column.key.as_str()));
         required.iter().filter(|(_, names)| !has(names)).map(|(called, _)| *called).collect()
     }
 }
 
-fn find_header(text: &str, required: &[Required]) -> anyhow::Result<Header> {
+fn find_header(text: &str, required: &[Required], renamed: &[Renamed], l: Language) -> anyhow::Result<Header> {
     let lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).take(HEADER_WITHIN_LINES);
     let mut nearest: Option<Header> = None;
     for header in lines.flat_map(|(index, line)| SEPARATORS.map(|separator| Header::split(index, line, separator))) {
-        let Some(header) = header else { continue };
+        let Some(mut header) = header else { continue };
+        header.rename(renamed);
         if header.lacks(required).is_empty() {
             return Ok(header);
         }
@@ -207,8 +232,8 @@ fn find_header(text: &str, required: &[Required]) -> anyhow::Result<Header> {
             nearest = Some(header);
         }
     }
-    let Some(nearest) = nearest else { bail!("the file is empty") };
+    let Some(nearest) = nearest else { bail!(say!(l, "file-empty")) };
     let line = text.lines().nth(nearest.index).unwrap_or_default();
-    let lacking = nearest.lacks(required).join(" and no column ");
-    bail!("the header has no column {lacking} (line {} begins {})", nearest.index + 1, cell::quote(line))
+    let lacking = nearest.lacks(required).join(&format!(" {} ", say!(l, "file-nor-column")));
+    bail!(say!(l, "file-no-column", column = lacking, line = nearest.index + 1, start = cell::quote(line)))
 }

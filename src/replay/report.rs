@@ -151,6 +151,8 @@ fn cause(blocker: &Blocker) -> &'static str {
         Blocker::LeftAlone => "the product is to be left alone",
         Blocker::Resting => "the product rests after a discount",
         Blocker::TooManyRunning => "too many discounts run at once",
+        Blocker::Unprofitable(_) => "it is not expected to pay",
+        Blocker::TooManyTrials => "too many trials run at once",
     }
 }
 

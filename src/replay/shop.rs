@@ -43,7 +43,10 @@ impl ShopReplay {
 
     fn adopt(&mut self, at: Time, policy: Policy, report: &mut Report) {
         self.has_begun = true;
-        if let Some(present) = &self.present {
+        if let Some(present) = &mut self.present {
+            // It is no setting: each part of a journal is decided as the faden that wrote it would.
+            present.edition = policy.edition;
+            self.trial.iter_mut().for_each(|trial| trial.run.policy.edition = policy.edition);
             report.note_settings(&policy, present);
             if self.trial.is_none() && policy != *present {
                 self.trial = Some(Trial::fork(&mut self.run, present.clone(), at));
@@ -55,10 +58,11 @@ impl ShopReplay {
 
     /// A journal that has been trimmed begins with a snapshot.
     fn restore(&mut self, at: Time, snapshot: SnapshotPart, report: &mut Report) -> anyhow::Result<()> {
-        let SnapshotPart { part, parts, is_paused, products, by_product, policy } = snapshot;
+        let SnapshotPart { part, parts, is_paused, response, products, by_product, policy } = snapshot;
         let Run { beliefs, strategy, .. } = &mut self.run;
         let products = products.into_iter().map(|product| (product.id().clone(), Some(Arc::unwrap_or_clone(product))));
-        *beliefs = std::mem::take(beliefs).restored(products).with_pause(is_paused);
+        *beliefs =
+            std::mem::take(beliefs).restored(products).with_pause(is_paused).with_response(response.map(|it| *it));
         *strategy =
             std::mem::take(strategy).restored(by_product.into_iter().map(|(id, intentions)| (id, Some(intentions))));
         self.next_step = None;

@@ -48,9 +48,13 @@ impl Trial {
         self.number = step.number;
         let percept = match &step.percept.content {
             ShopEvent::Done { .. } => return None,
+            // The record did not follow it, since the figures had changed.
+            ShopEvent::MerchantDecision { terms: Some(_), .. } if step.decision.status_changes.is_empty() => {
+                return None;
+            }
             ShopEvent::MerchantDecision { intention, decision, .. } => {
                 let (product, intention) = self.counterpart(intention, recorded)?;
-                let content = ShopEvent::MerchantDecision { product, intention, decision: *decision };
+                let content = ShopEvent::MerchantDecision { product, intention, decision: *decision, terms: None };
                 &Percept { content, ..step.percept.clone() }
             }
             _ => &step.percept,

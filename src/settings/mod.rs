@@ -236,7 +236,7 @@ impl Settings {
 
     pub fn policy(&self) -> Policy {
         let Self { beliefs, desires, strategy, chat, .. } = self.clone();
-        Policy { beliefs, desires, strategy, chat }
+        Policy { beliefs, desires, strategy, chat, ..Policy::default() }
     }
 
     pub fn tuning(&self) -> Tuning {
@@ -268,6 +268,7 @@ impl Settings {
         };
         let is_percent = |percent: Decimal| (dec!(0)..dec!(100)).contains(&percent);
         let rules = [
+            (self.prices.rates.values().all(|rate| *rate > Decimal::ZERO), "each of prices.rates must be above 0"),
             (
                 http.admin_token.as_ref().is_none_or(|token| is_token(token.expose_secret())),
                 "http.admin_token must be ASCII text without spaces, such as `openssl rand -hex 32` gives",

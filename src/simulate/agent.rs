@@ -127,7 +127,7 @@ pub(super) fn believed(assortment: &Assortment, policy: &Policy) -> ShopBeliefs 
         beliefs.revise(
             &Percept::new("catalog", START, ShopEvent::Listed { sheet: sheet.clone().into() }),
             START,
-            &policy.beliefs,
+            policy,
         );
     }
     beliefs

@@ -5,6 +5,7 @@ mod assortment;
 mod contender;
 mod estimate;
 mod market;
+mod oracle;
 mod report;
 mod rules;
 mod scenario;
@@ -18,6 +19,7 @@ use anyhow::Context;
 use assortment::Assortment;
 use clap::ValueEnum;
 use contender::Contender;
+use faden_bdi::policy::Audience;
 use indicatif::{ProgressBar, ProgressStyle};
 use report::Report;
 use scenario::Scenario;
@@ -79,9 +81,12 @@ fn output(args: &Args, settings: &Settings) -> anyhow::Result<String> {
     if args.print_scenario {
         return Ok(scenario::DEFAULT.to_owned());
     }
-    let (scenario, assortment) = (Scenario::load(args.scenario.as_deref())?, args.assortment(&settings.shop)?);
+    let (mut scenario, assortment) = (Scenario::load(args.scenario.as_deref())?, args.assortment(&settings.shop)?);
     scenario.check_size(assortment.products.len())?;
     let settings = &settings.policy();
+    if settings.strategy.audience == Audience::Everyone {
+        scenario.shoppers.subscribing_share = 1.0;
+    }
     args.check_destinations()?;
     let (seeds, contenders) = (args.seeds(), args.contenders());
     let progress = ProgressBar::new(0).with_style(ProgressStyle::with_template("{wide_bar} {percent} %, {eta} left")?);

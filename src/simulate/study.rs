@@ -65,7 +65,7 @@ struct Runs(Vec<(Contender, Vec<Counters>)>);
 impl Study<'_> {
     fn tallies(&self, contender: Contender, scenario: &Scenario) -> Vec<Counters> {
         let run = |seed: &u64| {
-            let mut policy = contender.policy(self.assortment, scenario, self.settings);
+            let mut policy = contender.policy(self.assortment, scenario, self.settings, *seed);
             market::run(self.assortment, scenario, *seed, policy.as_mut(), || self.progress.inc(1))
         };
         self.seeds.par_iter().map(run).collect()
@@ -75,29 +75,30 @@ impl Study<'_> {
         self.progress.inc_length((count * self.seeds.len()) as u64 * u64::from(self.scenario.days));
     }
 
-    fn runs(&self, scenario: &Scenario) -> Runs {
-        Runs(self.contenders.par_iter().map(|contender| (*contender, self.tallies(*contender, scenario))).collect())
+    /// Those of `known` are from the same market with another cost of a campaign, which most policies do not mind.
+    fn runs(&self, scenario: &Scenario, known: Option<&Runs>) -> Runs {
+        let run = |contender: &Contender| {
+            let same = known.filter(|_| !contender.minds_cost()).and_then(|known| known.of(*contender));
+            (*contender, same.map_or_else(|| self.tallies(*contender, scenario), <[_]>::to_vec))
+        };
+        Runs(self.contenders.par_iter().map(run).collect())
     }
 
     /// The outcomes in the scenario and, with `sweep`, at other speeds and campaign costs.
     pub fn compare(&self, sweep: bool) -> (Vec<Outcome>, Vec<SweepPoint>) {
-        let speeds = if sweep { &SPEEDS[..] } else { &[] };
-        let (own_speed, own_cost) = (self.scenario.competitors.speed, self.scenario.costs.campaign);
-        self.expect_runs(self.contenders.len() * (1 + speeds.iter().filter(|speed| **speed != own_speed).count()));
-        let own = self.runs(self.scenario);
+        let (speeds, own_cost) = (if sweep { &SPEEDS[..] } else { &[] }, self.scenario.costs.campaign);
         let costs = CAMPAIGN_COSTS.into_iter().chain([own_cost]).sorted_by(f64::total_cmp).dedup().collect_vec();
-        let mut points = Vec::new();
+        let minding = self.contenders.iter().filter(|contender| contender.minds_cost()).count();
+        self.expect_runs(self.contenders.len() * (1 + speeds.len()) + minding * speeds.len() * (costs.len() - 1));
+        let (own, mut points) = (self.runs(self.scenario, None), Vec::new());
         for &speed in speeds {
-            let mut scenario = self.scenario.clone();
-            scenario.competitors.speed = speed;
-            let other = (speed != own_speed).then(|| self.runs(&scenario));
-            let runs = other.as_ref().unwrap_or(&own);
-            // No policy reads the cost of a campaign, so the same runs serve for every cost.
-            points.extend(costs.iter().map(|&cost| SweepPoint {
-                speed,
-                campaign_cost: cost,
-                policies: runs.outcomes(cost),
-            }));
+            let (mut scenario, mut known) = (self.scenario.clone(), None);
+            for &campaign_cost in &costs {
+                (scenario.competitors.speed, scenario.costs.campaign) = (speed, campaign_cost);
+                let runs = self.runs(&scenario, known.as_ref());
+                points.push(SweepPoint { speed, campaign_cost, policies: runs.outcomes(campaign_cost) });
+                known = Some(runs);
+            }
         }
         (own.outcomes(own_cost), points)
     }

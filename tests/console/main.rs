@@ -24,6 +24,7 @@ mod openapi;
 mod pages;
 mod prices;
 mod privacy;
+mod proposals;
 mod teaching;
 
 const TRAIL_SHOES: &str = "Ich suche Trail-Running-Schuhe, Grösse 43, rund 220 Franken.";

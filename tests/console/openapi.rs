@@ -100,7 +100,13 @@ async fn every_answer_has_the_form_that_the_document_gives() {
             Some("close") => inbox["items"][0]["id"].as_str().unwrap(),
             _ => &approved,
         };
-        let values = [("{id}", id), ("{session}", &session.id), ("{customer}", "c-1"), ("{sku}", "GRAT-43")];
+        let values = [
+            ("{id}", id),
+            ("{session}", &session.id),
+            ("{customer}", "c-1"),
+            ("{sku}", "GRAT-43"),
+            ("{product}", "SAUM"),
+        ];
         let path = values.iter().fold(route.clone(), |path, (name, value)| path.replace(name, value));
         let token = if place < shopper_routes { &session.token } else { ADMIN_TOKEN };
         let request = daemon.request(method.clone(), &path).bearer_auth(token);

@@ -45,7 +45,7 @@ async fn a_merchant_walks_from_a_price_file_through_the_proposal_and_its_approva
 
     browser.press("Approve").await;
     let story = [
-        "Approved.",
+        "Approved, on the figures that you saw.",
         "Bergsport Zürcher offers Gratläufer 2026",
         "unknown → CHF 153.00",
         "avoid a stock-out",

@@ -1,9 +1,11 @@
 //! Competitor price files through the command line, the API and a URL. `tests/strategy` covers their layouts.
 
+use fantoccini::Locator;
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::PROPOSE;
+use crate::browser::Browser;
 use crate::daemon::{Daemon, answer, eventually};
 use crate::harness::{Peer, assert_holds, file};
 
@@ -96,4 +98,46 @@ async fn a_url_is_polled_and_its_failure_shows_in_the_health_without_its_key() {
     eventually("the trouble is over", async || (daemon.get("/healthz").await["status"] == "ok").then_some(())).await;
     assert_eq!(daemon.get("/v1/actions").await["actions"][0]["via"], "schedule");
     assert!(!daemon.log().contains("very-secret"));
+}
+
+#[tokio::test]
+async fn an_offer_that_is_now_sold_out_ends_its_discount_and_the_report_names_each_column() {
+    let daemon = Daemon::start(&[("prices.rates", "{ EUR = 0.9 }")]).await;
+    let import = async |rows: &str, more: &[&str]| {
+        let prices = file(format!("sku,competitor,price,Regal,note\n{rows}"));
+        daemon.command(&[&["import", "prices", prices.to_str().unwrap()], more].concat()).await
+    };
+    assert_holds(&import("GRAT,Sporthaus,210 EUR,ja,", &[]).await, &["price (price), Regal (ignored)", "189.00"]);
+    let id = daemon.only_discount("active").await;
+    let printed = import("GRAT,Sporthaus,,nein,", &["--column", "Regal=availability"]).await;
+    assert_holds(&printed, &["Regal (availability), note (ignored)", "Offers that are sold out: 1."]);
+    assert_eq!(rival(&daemon, "GRAT-43").await, Value::Null);
+    assert_holds(&daemon.command(&["why", &id]).await, &["Sporthaus cannot deliver", "can no longer deliver"]);
+}
+
+#[tokio::test]
+async fn the_import_page_keeps_its_report_and_a_large_file_and_speaks_german() {
+    let (daemon, browser) = (Daemon::start(&[PROPOSE]).await, Browser::start().await);
+    let padding = "x".repeat(1 << 20);
+    let prices =
+        file(format!("sku,shop,price,Regal,note\nGRAT,a,189,ja,{padding}\nKAMM,a,190,nein,\nTOBEL,a,18900,ja,"));
+    browser.log_in(&daemon).await;
+    browser.press("Deutsch").await;
+    browser.press("Import").await;
+    browser.type_into("[type=file]", prices.to_str().unwrap()).await;
+    browser.press("Zuerst prüfen").await;
+    let checked = browser.read().await;
+    assert!(checked.contains("Zeile 4: Der Preis \"18900\" liegt weit über") && !checked.contains("--"), "{checked}");
+    browser.find(Locator::Css("select[name='3']")).await.unwrap().select_by_value("availability").await.unwrap();
+    browser.press("Mit diesen Spalten").await;
+    assert_holds(&browser.read().await, &["Zeile 3: \"a\" kann nicht liefern"]);
+    browser.inspect("import-columns").await;
+    browser.press("Diese Preise").await;
+    let imported = browser.read().await;
+    browser.refresh().await.unwrap();
+    assert_eq!(browser.read().await, imported);
+    browser.back().await.unwrap();
+    assert_holds(&browser.read().await, &["Zeile 3"]);
+    let actions = daemon.get("/v1/actions").await.to_string();
+    assert_eq!((actions.matches("import_prices").count(), daemon.discounts("proposed").await.len()), (1, 1));
 }

@@ -107,7 +107,7 @@ impl Shop {
     }
 
     fn observe(&mut self, event: ShopEvent) {
-        self.beliefs.revise(&Percept::new("test", self.now, event), self.now, &self.policy.beliefs);
+        self.beliefs.revise(&Percept::new("test", self.now, event), self.now, &self.policy);
     }
 
     /// The ids of the ranked search's products.

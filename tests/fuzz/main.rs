@@ -119,7 +119,10 @@ fn competitor_price_files() {
     let shop = Core::of(PRODUCT_FILES[0].as_bytes()).unwrap();
     assert_some_pass(inputs(PRICE_FILES, 2000).map(|input| {
         let mut core = shop.clone();
-        let import = prices::parse(&input.0, &Default::default(), &shop.beliefs, &shop.policy.beliefs, Utc::now());
+        let (beliefs, policy, rates) =
+            (&shop.beliefs, &shop.policy.beliefs, &[("EUR".parse().unwrap(), 2.into())].into());
+        let context = prices::Context { beliefs, policy, rates, now: Utc::now(), page: None };
+        let import = prices::parse(&input.0, &Default::default(), &context);
         import.map(|import| assert!(import.events().all(|event| core.receive(event.to_string().as_bytes())))).is_ok()
     }));
 }

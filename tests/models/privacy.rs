@@ -20,11 +20,13 @@ async fn no_prompt_holds_contact_data_costs_or_competitors_and_the_log_holds_no_
     let chat = Chat::start(&[("shop.catalog", shop.path().to_str().unwrap()), ("model.reword", "true")]).await;
     chat.daemon.observe(competitor("LAMP", "57.77")).await;
     chat.say("Ich suche eine Stirnlampe").await;
-    let message = "Quoxel zwirbeln: anna@example.ch, +41 79 123 45 67, 4111 1111 1111 1111";
+    // With no goods in it, the message would be a request to staff, which no model reads.
+    let message =
+        "Ich suche eine Stirnlampe zum Quoxel zwirbeln: anna@example.ch, +41 79 123 45 67, 4111 1111 1111 1111";
     chat.model.once(Mode::Failing(400));
     chat.say(message).await;
     chat.say_as(message, json!({"act": "ask", "product": 1, "options": [], "topic": "other"})).await;
-    chat.say_as(HUMAN, json!({"act": "human"})).await;
+    chat.say(HUMAN).await;
     note(&chat).await;
     for task in ["understand", "answer", "summarize"] {
         let input = chat.model.calls_to(task).pop().expect(task).input.to_string();

@@ -195,11 +195,16 @@ impl Client {
 
     /// A promotion whose start faden has confirmed.
     pub async fn promotion(&self, intention: &str, number: &str, percent: u8) -> Promotion {
-        let until = Utc::now() + TimeDelta::days(10);
-        let command =
-            ShopCommand::StartPromotion { intention: intention.into(), product: number.into(), percent, until };
+        let (until, audience) = (Utc::now() + TimeDelta::days(10), Default::default());
+        let command = ShopCommand::StartPromotion {
+            intention: intention.into(),
+            product: number.into(),
+            percent,
+            until,
+            audience,
+        };
         let product = self.believed(number, Some(ShopEvent::Done { product: number.into(), command })).await;
-        Promotion { intention: intention.into(), product, percent, until }
+        Promotion { intention: intention.into(), product, percent, until, audience }
     }
 
     pub async fn set_line(&self, token: &str, sku: &str, quantity: u32) -> Result<Cart, ShopError> {

@@ -201,3 +201,13 @@ async fn one_that_is_still_being_started_does_not_count_as_deleted() {
         Promotion { product: client.product("KAMM").await, ..client.promotion("discount-1", "KAMM", 25).await };
     assert_eq!(audit(&client, &starting).await.switched_off, []);
 }
+
+#[tokio::test]
+async fn one_for_everyone_reaches_a_visitor_and_passes_its_audit() {
+    let (shop, client) = connected().await;
+    let audience = faden_bdi::policy::Audience::Everyone;
+    let promotion = Promotion { audience, ..client.promotion("discount-1", "KAMM", 25).await };
+    client.shopware.start_promotion(&promotion).await.unwrap();
+    assert!(audit(&client, &promotion).await.switched_off.is_empty());
+    assert_eq!(total(&shop, &client, "visitor", None).await, WITH_OURS);
+}

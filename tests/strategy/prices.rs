@@ -1,8 +1,8 @@
 use faden::import::catalog;
-use faden::import::prices::{Import, Options, Unit, parse};
+use faden::import::prices::{Context, Import, Options, Role, Unit, parse};
 use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::percept::{Percept, ShopEvent};
-use faden_bdi::policy::BeliefPolicy;
+use faden_bdi::policy::Policy;
 use faden_bdi::time::Time;
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -21,11 +21,12 @@ fn now() -> Time {
 }
 
 fn import_with(bytes: impl AsRef<[u8]>, options: &Options, now: Time) -> anyhow::Result<Import> {
-    let (mut beliefs, policy) = (ShopBeliefs::default(), BeliefPolicy::default());
+    let (mut beliefs, policy) = (ShopBeliefs::default(), Policy::default());
     for sheet in catalog::parse(CATALOG.as_bytes(), &DEFAULTS)?.sheets {
         beliefs.revise(&Percept::new("catalog", now, ShopEvent::Listed { sheet: sheet.into() }), now, &policy);
     }
-    parse(bytes.as_ref(), options, &beliefs, &policy, now)
+    let rates = &[("USD".parse()?, "0.8".parse()?)].into();
+    parse(bytes.as_ref(), options, &Context { beliefs: &beliefs, policy: &policy.beliefs, rates, now, page: None })
 }
 
 fn import(bytes: impl AsRef<[u8]>) -> Import {
@@ -33,7 +34,11 @@ fn import(bytes: impl AsRef<[u8]>) -> Import {
 }
 
 fn taken(import: &Import) -> Vec<String> {
-    import.taken.iter().map(|seen| format!("{} {} {}", seen.subject(), seen.competitor, seen.price.amount)).collect()
+    import
+        .taken
+        .iter()
+        .map(|seen| format!("{} {} {}", seen.subject(), seen.competitor, seen.price.unwrap().amount))
+        .collect()
 }
 
 fn field(import: &Import, pointer: &str) -> Vec<Value> {
@@ -85,7 +90,8 @@ fn each_bad_row_is_reported_with_its_line_and_cause() {
         ("A,x,189,2026-12-20,", "future"),
         ("A,x,189,10/12/2026,", "day or the month"),
         ("A,x,189,soon,", "not a date"),
-        ("A,x,189,,out of stock", "cannot deliver"),
+        ("A,y,189,,out of stock", "cannot deliver"),
+        ("A,x,189,,ask us", "not understood"),
     ];
     let import =
         import(format!("gtin,shop,price,date,availability\n{}\nA,x,199,,", rows.iter().map(|row| row.0).join("\n")));
@@ -132,7 +138,7 @@ fn a_date_may_be_spelled_in_many_ways() {
 
 #[test]
 fn cents_micros_and_a_missing_competitor_need_an_option() {
-    let with = |unit| Options { competitor: Some("x".into()), unit };
+    let with = |unit| Options { competitor: Some("x".into()), unit, columns: Vec::new() };
     let micros = "offer_id,price_micros,benchmark_price_micros\nA,219000000,189000000";
     assert_eq!(taken(&import_with(micros, &with(Unit::Micros), now()).unwrap()), ["A x 189.00"]);
     assert_eq!(taken(&import_with("sku,price\nA,18900", &with(Unit::Cents), now()).unwrap()), ["A x 189.00"]);
@@ -160,8 +166,54 @@ fn the_same_file_again_has_new_ids_and_times_but_is_the_same_evidence() {
     assert!(field(&first, "/id").into_iter().chain(field(&again, "/id")).map(|id| id.to_string()).all_unique());
     assert_eq!(field(&again, "/time")[0], json!(later));
     assert_eq!(field(&first, "/data/evidence"), field(&again, "/data/evidence"));
-    assert_ne!(
-        field(&first, "/data/evidence")[0],
-        field(&import("sku,shop,price\nA,x,99\nTENT,x,998"), "/data/evidence")[0]
+    let mended = field(&import("sku,shop,price\nA,x,99\nTENT,x,998"), "/data/evidence");
+    let is_same: Vec<_> = field(&first, "/data/evidence").iter().zip(&mended).map(|(old, new)| old == new).collect();
+    assert_eq!(is_same, [true, false], "mending one row confirms no other");
+}
+
+#[test]
+fn old_used_and_undeliverable_offers_do_not_count_whatever_their_column_is_called() {
+    for (label, bad, good) in [
+        ("scrape_date", "2026-03-02", "2026-12-13"),
+        ("Zuletzt geprüft", "02.03.2026", "13.12.2026"),
+        ("last_seen_at", "2026-03-02", ""),
+        ("stock_status", "not_in_stock", "in_stock"),
+        ("Lagerbestand", "0", "12"),
+        ("Lieferstatus", "derzeit nicht lieferbar", "sofort lieferbar"),
+        ("offer.availability", "https://schema.org/PreOrder", "https://schema.org/InStock"),
+        ("condition", "refurbished", "NewCondition"),
+        ("Artikelzustand", "wie neu", "Neu"),
+    ] {
+        let import = import(format!("sku;shop;price;{label}\nA;x;150;{bad}\nTENT;x;999;{good}"));
+        assert_eq!((taken(&import), import.problems.len()), (vec!["TENT x 999.00".to_owned()], 1), "{label}");
+    }
+}
+
+#[test]
+fn the_price_is_the_lower_one_with_shipping_in_the_shops_currency() {
+    let import = import(
+        "sku,shop,price,sale_price,shipping cost,delivery date,our stock\nA,x,210,165,,2030-01-01,0\nA,y,189,,7.90,,0\n\
+         A,z,189,0,gratis,,0\nTENT,x,1000 USD,,10,,0\nTENT,y,999,,on request,,0",
     );
+    assert_eq!(taken(&import), ["A x 165.00", "A y 196.90", "A z 189.00", "TENT x 808.00"]);
+    assert!(import.problems[0].message.contains("shipping cost \"on request\""), "{:?}", import.problems);
+    assert_eq!(import.columns.iter().filter(|column| column.role == Role::Ignored).count(), 2);
+}
+
+#[test]
+fn the_merchant_corrects_what_a_column_is_taken_for() {
+    let with = |columns: &[(&str, Role)]| {
+        let columns = columns.iter().map(|(label, role)| ((*label).to_owned(), *role)).collect();
+        import_with("Nr,shop,price,Best,stock\nA,x,219,189,0", &Options { columns, ..Options::default() }, now())
+    };
+    let corrected = with(&[("nr", Role::Product), ("Best", Role::Price), ("Stock", Role::Ignored)]).unwrap();
+    assert_eq!(taken(&corrected), ["A x 189.00"]);
+    let roles: Vec<_> = corrected.columns.iter().map(|column| column.role).collect();
+    assert_eq!(roles, [Role::Product, Role::Competitor, Role::Ignored, Role::Price, Role::Ignored]);
+    assert!(with(&[("nr", Role::Product), ("Worst", Role::Price)]).unwrap_err().to_string().contains("\"Worst\""));
+}
+
+#[test]
+fn a_row_of_today_is_as_new_as_the_import() {
+    assert_eq!(field(&import("sku,shop,price,date\nA,x,189,14.12.2026"), "/time"), [json!(now())]);
 }

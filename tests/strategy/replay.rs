@@ -60,7 +60,13 @@ impl Recording {
     async fn rule(&self, product: &str, decision: MerchantDecision) {
         let intentions = self.daemon.intentions("level=strategy").await;
         let id = intentions.iter().find(|intention| intention["subject"] == product).unwrap()["id"].as_str().unwrap();
-        self.operate(ShopEvent::MerchantDecision { product: product.into(), intention: id.into(), decision }).await;
+        self.operate(ShopEvent::MerchantDecision {
+            product: product.into(),
+            intention: id.into(),
+            decision,
+            terms: None,
+        })
+        .await;
     }
 }
 

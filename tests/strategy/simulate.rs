@@ -41,8 +41,8 @@ fn a_seed_gives_the_same_figures_again_whichever_policies_run_beside() {
         figure(&simulate(SHORT, &format!("--seed {seed} --policy faden --json")).json(), "faden", "gross_profit")
     };
     assert!(alone(7) == figure(&all, "faden", "gross_profit") && alone(8) != alone(7));
-    assert!(figure(&all, "replan", "deliberations") > 2.0 * figure(&all, "faden", "deliberations"));
-    assert!(figure(&all, "replan", "campaigns_abandoned") > figure(&all, "faden", "campaigns_abandoned"));
+    assert!(figure(&all, "replan", "deliberations") > 2.0 * figure(&all, "faden-match", "deliberations"));
+    assert!(figure(&all, "replan", "campaigns_abandoned") > figure(&all, "faden-match", "campaigns_abandoned"));
 }
 
 #[test]
@@ -120,4 +120,21 @@ fn a_bad_scenario_is_refused_with_its_key() {
         simulate(scenario, "--seed 1").says(1, &["scenario.toml", cause]);
     }
     simulate(SHORT, "--html ./no/such/folder.html").says(1, &["cannot write"]);
+}
+
+#[test]
+fn it_learns_to_answer_bargain_hunters_and_to_leave_the_loyal_alone() {
+    let rows = (0..8).map(|at| format!("P{at},Lamp {at},Light > {},{},{},400\n", at % 2, 80 + 9 * at, 40 + 4 * at));
+    let catalog = format!("id,title,product_type,price,cost_of_goods_sold,quantity\n{}", rows.collect::<String>());
+    let gains = |shoppers: &str| {
+        let scenario = format!("days = 150\nsessions.count = 1\n[shoppers]\n{shoppers}");
+        let arguments = "--catalog ./p.csv --scenario ./s.toml --runs 2 --policy faden,faden-match,oracle --json";
+        let report = simulate_with(&[], &[("p.csv", &catalog), ("s.toml", &scenario)], arguments).0.json();
+        let share = |name| figure(&report, name, "gross_profit") / figure(&report, "nothing", "gross_profit") - 1.0;
+        ["faden", "faden-match", "oracle"].map(share)
+    };
+    let [faden, matching, oracle] = gains("comparing_share = 0.95\nloyalty_percent = 2");
+    assert!(faden > matching && faden > 0.6 * oracle && oracle > 0.05, "{faden} {matching} {oracle}");
+    let [faden, matching, _] = gains("comparing_share = 0.1\nbudget_median = 1.5");
+    assert!(faden > -0.01 && matching < faden - 0.005, "{faden} {matching}");
 }

@@ -55,8 +55,11 @@ impl Catalogue<'_> {
             category: product.category().clone(),
             listing: product.listing().clone(),
             variants: variants.collect(),
-            discount: running
-                .map(|discount| OfferedDiscount { percent: discount.plan.percent, until: discount.deadline }),
+            discount: running.map(|discount| OfferedDiscount {
+                percent: discount.plan.percent,
+                until: discount.deadline,
+                audience: discount.plan.audience,
+            }),
         }
     }
 }

@@ -25,6 +25,8 @@ pub struct Situation {
     pub undercut_percent: Option<Decimal>,
     /// A discount is answering the competitor already.
     pub is_defending: bool,
+    /// The cost model says whether an answer pays, so even a small undercut is worth weighing.
+    pub weighs_profit: bool,
     /// The largest discount that an answer could give.
     pub room_percent: Option<u8>,
     /// The units left of the scarcest variant in question.
@@ -115,7 +117,12 @@ fn defend_market_share(situation: &Situation, policy: &Policy) -> Decimal {
         return Decimal::ZERO;
     };
     let policy = &policy.strategy;
-    let threshold = if situation.is_defending { policy.stop_under_percent } else { policy.defend_at_percent };
+    let threshold = match situation {
+        Situation { weighs_profit: true, is_defending: true, .. } => dec!(0.1),
+        Situation { weighs_profit: true, .. } => dec!(0.5),
+        Situation { is_defending: true, .. } => policy.stop_under_percent,
+        _ => policy.defend_at_percent,
+    };
     dec!(0.5) * undercut.checked_div(threshold).unwrap_or(Decimal::MAX).min(dec!(1.5))
 }
 

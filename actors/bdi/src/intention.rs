@@ -40,6 +40,12 @@ impl Kind {
         id.as_str().starts_with(self.serves().0)
     }
 
+    /// The kind of intention that has such an id.
+    pub fn of(id: &str) -> Option<Self> {
+        let name = id.split_once('-')?.0;
+        [Self::Purchase, Self::Handover, Self::Discount, Self::Steer].into_iter().find(|kind| kind.serves().0 == name)
+    }
+
     fn serves(self) -> (&'static str, Desire) {
         match self {
             Self::Purchase => ("purchase", Desire::Convert),
@@ -116,6 +122,10 @@ pub enum Reason {
     OrderedElsewhere,
     NeedsStaff,
     Closed,
+    Unprofitable,
+    Losing,
+    OwnPriceCut,
+    CompetitorSoldOut,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

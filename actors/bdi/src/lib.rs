@@ -11,6 +11,7 @@ pub mod catalogue;
 pub mod command;
 pub mod delivery;
 pub mod desire;
+pub mod forecast;
 pub mod id;
 pub mod intention;
 pub mod listing;

@@ -5,9 +5,9 @@ use rust_decimal::{Decimal, RoundingStrategy};
 use serde::{Deserialize, Serialize};
 
 use crate::belief::Belief;
-use crate::belief::product::{Product, Variant};
+use crate::belief::product::{Product, Rival, Variant};
 use crate::id::Sku;
-use crate::money::{Money, percent_of, share};
+use crate::money::{Money, float, percent_of, share};
 use crate::policy::{Policy, StrategyPolicy};
 use crate::time::Time;
 
@@ -35,9 +35,20 @@ impl Threat {
         Some(Self { competitor: rival.name().to_owned(), sku: rival.sku().cloned(), theirs: theirs.clone(), ours })
     }
 
+    /// Whether this is the same competitor's offer for the compared variant or for the whole product.
+    pub(crate) fn is_offer_of(&self, rival: &Rival) -> bool {
+        rival.name() == self.competitor
+            && (rival.sku().is_none() || self.sku.is_none() || rival.sku() == self.sku.as_ref())
+    }
+
     /// Negative when the competitor is dearer.
     pub fn undercut_percent(&self) -> Decimal {
         gap_percent(self.ours, *self.theirs.value())
+    }
+
+    /// As a share of our price.
+    pub(crate) fn undercut(&self) -> f32 {
+        float(self.undercut_percent()) / 100.0
     }
 
     /// How far both prices have moved since `earlier`, as a percentage of our price.
@@ -63,10 +74,8 @@ struct Covered {
 /// Sold-out variants count, because a promotion covers them as soon as they are back.
 fn covered_prices(product: &Product) -> impl Iterator<Item = Covered> {
     let all = product.variants().iter().flat_map(|variant| {
-        let (vat_percent, cost) = (variant.vat_percent(), variant.cost().map(|cost| cost.value().amount));
-        let own = variant.price().map(|price| Covered { price: price.value().amount, vat_percent, cost });
         let others = variant.other_prices().iter();
-        own.into_iter().chain(others.map(|point| Covered {
+        Covered::of(variant).into_iter().chain(others.map(|point| Covered {
             price: point.net.amount,
             vat_percent: Decimal::ZERO,
             cost: point.cost,
@@ -78,6 +87,11 @@ fn covered_prices(product: &Product) -> impl Iterator<Item = Covered> {
 }
 
 impl Covered {
+    fn of(variant: &Variant) -> Option<Self> {
+        let (vat_percent, cost) = (variant.vat_percent(), variant.cost().map(|cost| cost.value().amount));
+        variant.price().map(|price| Self { price: price.value().amount, vat_percent, cost })
+    }
+
     /// A cost of zero is a field that nobody filled in.
     fn known_cost(&self) -> Option<Decimal> {
         self.cost.filter(|cost| *cost > Decimal::ZERO)
@@ -111,6 +125,11 @@ pub fn room_percent(product: &Product, policy: &StrategyPolicy) -> u8 {
 /// The lowest margin among all that a discount of `discount_percent` covers, unless a cost is unknown.
 pub fn margin_percent(product: &Product, discount_percent: u8) -> Option<Decimal> {
     covered_prices(product).map(|covered| covered.margin_percent(discount_percent)).min()?
+}
+
+/// The same for one variant at its own price.
+pub fn variant_margin_percent(variant: &Variant, discount_percent: u8) -> Option<Decimal> {
+    Covered::of(variant)?.margin_percent(discount_percent)
 }
 
 /// The discount that brings `ours` down to `theirs`, as far as `room` and the settings allow.

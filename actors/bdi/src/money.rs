@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use derive_more::Display;
+use rust_decimal::prelude::ToPrimitive;
 use rust_decimal::{Decimal, RoundingStrategy, dec};
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
@@ -80,4 +81,14 @@ pub fn percent_of(part: Decimal, whole: Decimal) -> Decimal {
 /// `percent` percent of `whole`.
 pub fn share(percent: Decimal, whole: Decimal) -> Decimal {
     whole.saturating_mul(percent) / Decimal::ONE_HUNDRED
+}
+
+/// For estimates. What is charged stays decimal.
+pub(crate) fn float(amount: Decimal) -> f32 {
+    amount.to_f32().unwrap_or_default()
+}
+
+/// An estimate with this many decimals.
+pub(crate) fn decimal(estimate: f32, decimals: u32) -> Decimal {
+    Decimal::new(libm::roundf(estimate * 10_u32.pow(decimals) as f32) as i64, decimals)
 }

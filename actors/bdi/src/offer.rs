@@ -12,6 +12,7 @@ use crate::id::{Category, ProductId, Sku};
 use crate::listing::{Limits, Listing, Tier};
 use crate::money::Money;
 use crate::need::{Options, SIZE, has_options};
+use crate::policy::Audience;
 use crate::time::Time;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,6 +55,8 @@ pub struct OfferedVariant {
 pub struct OfferedDiscount {
     pub percent: u8,
     pub until: Time,
+    #[serde(default, skip_serializing_if = "Audience::is_default")]
+    pub audience: Audience,
 }
 
 impl FromIterator<Offer> for OfferSnapshot {

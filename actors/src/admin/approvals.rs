@@ -41,17 +41,19 @@ pub struct Approvals {
 }
 
 impl Approvals {
-    /// `session` names where a purchase is. Giving the same decision again changes nothing.
+    /// `session` names where a purchase is, and `terms` are those that the merchant saw. Giving the same decision
+    /// again changes nothing.
     pub async fn decide(
         &self,
         id: &IntentionId,
         session: Option<&SessionId>,
         decision: MerchantDecision,
+        terms: Option<String>,
         via: Channel,
     ) -> Result<Decided, Error> {
         let (status, reason) = match session {
             Some(session) => self.decide_in_session(id, session, decision, via).await?,
-            None => self.decide_on_strategy(id, decision, via).await?,
+            None => self.decide_on_strategy(id, decision, terms, via).await?,
         };
         let is_followed = match decision {
             MerchantDecision::Approve => session.is_none() && status == Status::Active,
@@ -66,6 +68,7 @@ impl Approvals {
         &self,
         id: &IntentionId,
         decision: MerchantDecision,
+        terms: Option<String>,
         via: Channel,
     ) -> Result<(Status, Reason), Error> {
         if let Some(product) = self.shared.world().strategy.holder_of(id).cloned() {
@@ -75,7 +78,7 @@ impl Approvals {
                 MerchantDecision::End | MerchantDecision::SwitchedOff => ActionKind::End,
             };
             audit::note(&self.shared, via, kind, Some(id.to_string())).await?;
-            self.send(ShopEvent::MerchantDecision { product, intention: id.clone(), decision }).await?;
+            self.send(ShopEvent::MerchantDecision { product, intention: id.clone(), decision, terms }).await?;
         }
         let last = trail(&self.shared, id).await?.intention.transitions().last().copied();
         last.map(|last| (last.status, last.reason)).ok_or(Error::NotFound("intention"))

@@ -28,9 +28,11 @@ pub struct Taught {
 #[derive(Clone)]
 pub struct Teaching {
     shared: Arc<Shared>,
-    /// The version that holds on this replica, and its synonyms.
-    applied: Arc<Mutex<(Option<Bytes>, Vec<Vec<String>>)>>,
+    applied: Arc<Mutex<Applied>>,
 }
+
+/// The version that holds on this replica, and its synonyms.
+type Applied = (Option<Bytes>, Vec<Vec<String>>);
 
 impl Teaching {
     pub(crate) fn new(shared: Arc<Shared>) -> Self {

@@ -82,10 +82,17 @@ impl CartManager {
             ShopCommand::EndPromotion { intention, .. } => {
                 shop.end_promotion(&intention).await.map(|()| Audit::default())
             }
-            ShopCommand::StartPromotion { intention, product, percent, until } => {
+            ShopCommand::StartPromotion { intention, product, percent, until, audience } => {
                 match world.beliefs.product(product.as_str()) {
                     Some(product) => {
-                        shop.start_promotion(&Promotion { intention, product: product.clone(), percent, until }).await
+                        shop.start_promotion(&Promotion {
+                            intention,
+                            product: product.clone(),
+                            percent,
+                            until,
+                            audience,
+                        })
+                        .await
                     }
                     None => Err(ShopError::Refused(format!("{product} is no longer for sale"))),
                 }

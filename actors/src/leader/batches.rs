@@ -56,7 +56,7 @@ impl Writer {
         let (world, source) = (self.shared.world(), self.shared.deps.shop.source());
         let percepts = intentions.iter().filter_map(|id| {
             let (product, decision) = (world.strategy.holder_of(id)?.clone(), MerchantDecision::SwitchedOff);
-            let event = ShopEvent::MerchantDecision { product, intention: id.clone(), decision };
+            let event = ShopEvent::MerchantDecision { product, intention: id.clone(), decision, terms: None };
             Some(Percept::new(source.clone(), Utc::now(), event))
         });
         self.submit(percepts.collect()).await.map(drop)

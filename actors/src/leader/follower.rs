@@ -34,7 +34,7 @@ pub(super) async fn catch_up(writer: &Writer, head: Head) -> Result<(), Error> {
             (world, all)
         }
     };
-    world.beliefs = world.beliefs.with_pause(head.is_paused);
+    world.beliefs = world.beliefs.with_pause(head.is_paused).with_response(head.response.clone());
     world.head = head;
     writer.publish(Arc::new(world), &touched).await
 }

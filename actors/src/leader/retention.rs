@@ -99,7 +99,9 @@ async fn write_snapshot(writer: &Writer) -> Result<EntryId, Error> {
             .map(|(id, intentions)| ((*id).clone(), (*intentions).clone()));
         let (is_paused, policy) = (world.beliefs.is_paused(), &writer.shared.deps.policy);
         let policy = (part + 1 == parts).then(|| Box::new(policy.clone()));
-        let snapshot = SnapshotPart { part, parts, is_paused, products, by_product: by_product.collect(), policy };
+        let response = world.beliefs.response().cloned().map(Box::new);
+        let snapshot =
+            SnapshotPart { part, parts, is_paused, response, products, by_product: by_product.collect(), policy };
         let mut change = writer.begin();
         change.entry = Some(ShopEntry::Snapshot(snapshot));
         writer.commit(change).await?;

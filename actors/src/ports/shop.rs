@@ -1,6 +1,7 @@
 //! What the actors need from a shop.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,8 +12,10 @@ use faden_bdi::belief::quotes::Quote;
 use faden_bdi::cart::Cart;
 use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{CustomerId, IntentionId, SessionId, Sku, Source};
+use faden_bdi::money::Currency;
 use faden_bdi::order::Orders;
 use faden_bdi::percept::ProductSheet;
+use faden_bdi::policy::Audience;
 use faden_bdi::time::Time;
 use futures_util::stream::BoxStream;
 use parking_lot::Mutex;
@@ -134,6 +137,17 @@ pub struct Promotion {
     pub product: Arc<Product>,
     pub percent: u8,
     pub until: Time,
+    pub audience: Audience,
+}
+
+/// One line of a past order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PastSale {
+    /// The same on every read, and no way to the order.
+    pub id: String,
+    pub sku: Sku,
+    pub quantity: u32,
+    pub at: Time,
 }
 
 /// What a look at the shop has turned up, beyond its catalogue.
@@ -162,6 +176,16 @@ pub trait Shop: Send + Sync {
     async fn products(&self, shop_ids: &[String]) -> Result<Page, ShopError>;
 
     async fn order(&self, shop_id: &str) -> Result<Option<Order>, ShopError>;
+
+    /// The oldest first. Of very many, only the latest.
+    async fn past_sales(&self, _placed: Range<Time>) -> Result<Vec<PastSale>, ShopError> {
+        Ok(Vec::new())
+    }
+
+    /// What one unit of each of the shop's currencies is worth in the catalogue's.
+    async fn rates(&self) -> Result<BTreeMap<Currency, Decimal>, ShopError> {
+        Ok(BTreeMap::new())
+    }
 
     /// Checks the shop's side of the connection, and of the `running` promotions.
     async fn audit(&self, running: &[Promotion], orders_since: Time) -> Result<Audit, ShopError>;

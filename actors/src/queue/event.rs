@@ -115,6 +115,9 @@ fn body(event: &Value) -> Result<Body, String> {
     let body = match kind.as_str() {
         "price.observed" => Body::Shop(ShopEvent::Price { subject: subject()?, price: price(data)? }),
         "stock.observed" => Body::Shop(ShopEvent::Stock { subject: subject()?, quantity: whole(data, "quantity")? }),
+        "competitor_price.observed" if !is_available(data)? => {
+            Body::Shop(ShopEvent::CompetitorSoldOut { subject: subject()?, competitor: name(data, "competitor")? })
+        }
         "competitor_price.observed" => Body::Shop(ShopEvent::CompetitorPrice {
             subject: subject()?,
             competitor: name(data, "competitor")?,
@@ -129,6 +132,11 @@ fn body(event: &Value) -> Result<Body, String> {
         _ => return Err(format!("unknown `type` {:?}", kind.chars().take(60).collect::<String>())),
     };
     if data.is_object() { Ok(body) } else { Err("`data` must be a JSON object".to_owned()) }
+}
+
+fn is_available(data: &Value) -> Result<bool, String> {
+    let stated = Some(&data["available"]).filter(|value| !value.is_null());
+    stated.map_or(Some(true), Value::as_bool).ok_or_else(|| "`available` must be true or false".to_owned())
 }
 
 fn optional_name(object: &Value, field: &str) -> Result<Option<String>, String> {

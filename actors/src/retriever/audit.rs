@@ -23,13 +23,19 @@ pub(crate) async fn run(writer: Arc<Writer>) -> Result<(), Error> {
     let Some(every) = writer.shared.deps.shop.reconcile_every() else { return std::future::pending().await };
     let mut worlds = writer.shared.worlds.clone();
     let _ = worlds.wait_for(|world| world.head.listed_at.is_some()).await;
+    futures_util::try_join!(audit_every(&writer, every.min(AUDIT_EVERY)), super::past_sales::read_once(&writer))
+        .map(drop)
+}
+
+async fn audit_every(writer: &Arc<Writer>, every: Duration) -> Result<(), Error> {
+    let mut worlds = writer.shared.worlds.clone();
     loop {
         // A promotion whose end is still on its way would look like a stray.
         let _ =
             tokio::time::timeout(OUTBOX_PATIENCE, worlds.wait_for(|world| world.strategy.outbox().next().is_none()))
                 .await;
-        audit(&writer).await?;
-        tokio::time::sleep(every.min(AUDIT_EVERY)).await;
+        audit(writer).await?;
+        tokio::time::sleep(every).await;
     }
 }
 
@@ -44,6 +50,7 @@ async fn audit(writer: &Arc<Writer>) -> Result<(), Error> {
             product,
             percent: discount.plan.percent,
             until: discount.deadline,
+            audience: discount.plan.audience,
         })
     });
     let running = running.collect_vec();

@@ -6,6 +6,7 @@ pub(crate) mod audit;
 pub(crate) mod catalogue;
 mod delivery;
 mod enquiry;
+mod past_sales;
 mod perceive;
 mod revise;
 mod shopper;

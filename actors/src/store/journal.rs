@@ -6,6 +6,7 @@ use std::sync::Arc;
 use faden_bdi::belief::Verdict;
 use faden_bdi::belief::customer::CustomerBeliefs;
 use faden_bdi::belief::product::Product;
+use faden_bdi::belief::response::Response;
 use faden_bdi::belief::shop::Revision;
 use faden_bdi::id::{ProductId, SessionId};
 use faden_bdi::offer::OfferSnapshot;
@@ -76,6 +77,8 @@ pub struct SnapshotPart {
     pub part: usize,
     pub parts: usize,
     pub is_paused: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub response: Option<Box<Response>>,
     pub products: Vec<Arc<Product>>,
     #[serde(rename = "stances")]
     pub by_product: Vec<(ProductId, ProductIntentions)>,

@@ -101,3 +101,8 @@ pub fn login(digest: &str) -> String {
 pub fn price_poll(digest: &str) -> String {
     format!("faden:price-poll:{digest}")
 }
+
+/// The console's report on a price file.
+pub fn import(id: &str) -> String {
+    format!("faden:import:{id}")
+}

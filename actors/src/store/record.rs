@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::ports::store::Bytes;
 
-pub const FORMAT: u32 = 1;
+/// Format 2 only adds fields and variants, which an older faden would drop or misread.
+pub const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
@@ -23,8 +24,8 @@ impl TryFrom<u32> for Format {
 
     fn try_from(format: u32) -> Result<Self, String> {
         match format {
-            FORMAT => Ok(Self(format)),
-            _ => Err(format!("it has format {format} and this faden reads format {FORMAT}, so upgrade faden")),
+            1..=FORMAT => Ok(Self(format)),
+            _ => Err(format!("it has format {format} and this faden reads up to format {FORMAT}, so upgrade faden")),
         }
     }
 }

@@ -37,6 +37,7 @@ impl ShopTransaction {
         guards.push(Guard::holds(keys::SHOP, keys::VERSION, version.as_deref().map(str::as_bytes)));
         head.pauses += u64::from(head.is_paused != world.beliefs.is_paused());
         (head.version, head.is_paused) = (head.version + 1, world.beliefs.is_paused());
+        head.response = world.beliefs.response().cloned();
         if let Some(entry) = entry {
             head.journal = EntryId::at(Utc::now()).max(head.journal.next());
             let fields = vec![(journal::TOUCHED, encode(&touched)), entry.as_field()];

@@ -24,13 +24,15 @@ mod sheet;
 mod store;
 mod webhook;
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 use async_trait::async_trait;
 use faden_actors::ports::shop::{
-    Audit, Goods, LineTarget, Order, Page, Promotion, Shop, ShopError, Shopper, ShopperContext,
+    Audit, Goods, LineTarget, Order, Page, PastSale, Promotion, Shop, ShopError, Shopper, ShopperContext,
 };
 use faden_actors::ports::store::Vault;
 use faden_actors::queue::Intake;
@@ -39,9 +41,11 @@ use faden_bdi::belief::quotes::Quote;
 use faden_bdi::cart::Cart;
 use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{IntentionId, Source};
+use faden_bdi::money::Currency;
 use faden_bdi::order::Orders;
 use faden_bdi::time::Time;
 use futures_util::stream::BoxStream;
+use rust_decimal::Decimal;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
@@ -146,6 +150,15 @@ impl Shop for Shopware {
 
     async fn order(&self, shop_id: &str) -> Result<Option<Order>, ShopError> {
         orders::read(&self.admin, &self.channels, shop_id).await
+    }
+
+    async fn past_sales(&self, placed: Range<Time>) -> Result<Vec<PastSale>, ShopError> {
+        orders::past_sales(&self.admin, placed).await
+    }
+
+    async fn rates(&self) -> Result<BTreeMap<Currency, Decimal>, ShopError> {
+        let (own, all) = (self.channels.current().await?.currency.factor, prices::all_currencies(&self.admin).await?);
+        Ok(all.into_iter().filter_map(|other| Some((other.iso_code, own.checked_div(other.factor)?))).collect())
     }
 
     async fn audit(&self, running: &[Promotion], orders_since: Time) -> Result<Audit, ShopError> {

@@ -1,14 +1,16 @@
 //! Orders, read without their personal data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
-use faden_actors::ports::shop::{Order, ShopError};
+use faden_actors::ports::shop::{Order, PastSale, ShopError};
 use faden_bdi::id::{SessionId, Sku};
 use faden_bdi::time::Time;
 use itertools::Itertools;
 use rust_decimal::Decimal;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::admin::{Admin, page};
 use super::cart::MARK;
@@ -17,6 +19,7 @@ use super::row::or_default;
 
 const PAGE_SIZE: usize = 100;
 const MAX_PAGES: usize = 100;
+const MAX_PAST_SALES: usize = 50_000;
 /// A mark comes from a client, and may be anything.
 const MAX_MARK_BYTES: usize = 64;
 const MAX_MARKS: usize = 8;
@@ -89,17 +92,20 @@ fn amounts(row: &OrderRow, factor: Decimal) -> BTreeMap<Sku, Decimal> {
     amounts
 }
 
+fn lines(row: &OrderRow) -> impl Iterator<Item = (Sku, u32)> {
+    let items = row.line_items.iter().filter(|item| item.kind.as_deref() == Some("product"));
+    items.filter_map(|item| Some((item.payload["productNumber"].as_str()?.into(), item.quantity)))
+}
+
 fn describe(row: OrderRow, factor: Decimal) -> Order {
-    let items = || row.line_items.iter().filter(|item| item.kind.as_deref() == Some("product"));
-    let marks = items().filter_map(|item| item.payload[MARK].as_str()).filter(|mark| mark.len() <= MAX_MARK_BYTES);
+    let items = row.line_items.iter().filter(|item| item.kind.as_deref() == Some("product"));
+    let marks = items.filter_map(|item| item.payload[MARK].as_str()).filter(|mark| mark.len() <= MAX_MARK_BYTES);
     let mut sessions: Vec<SessionId> = marks.map(SessionId::from).collect();
     sessions.sort();
     sessions.dedup();
     sessions.truncate(MAX_MARKS);
     Order {
-        lines: items()
-            .filter_map(|item| Some((item.payload["productNumber"].as_str()?.into(), item.quantity)))
-            .collect(),
+        lines: lines(&row).collect(),
         amounts: amounts(&row, factor),
         sessions,
         number: row.order_number.unwrap_or(row.id),
@@ -125,6 +131,25 @@ pub(super) async fn since(admin: &Admin, time: Time) -> Result<Vec<String>, Shop
         after = next;
     }
     Ok(ids)
+}
+
+/// It needs no permission on states, so a cancelled order counts, as one does that is reported when it is placed.
+pub(super) async fn past_sales(admin: &Admin, placed: Range<Time>) -> Result<Vec<PastSale>, ShopError> {
+    let (mut after, mut sales) = (skip_history(admin, placed.start).await?, VecDeque::new());
+    loop {
+        let rows = search(admin, page(PAGE_SIZE, after, None)).await?;
+        for row in rows.iter().filter(|row| placed.contains(&row.order_date_time)) {
+            sales.extend(lines(row).enumerate().map(|(place, (sku, quantity))| {
+                let id = hex::encode(&Sha256::digest(format!("past {} {place}", row.id))[..12]);
+                PastSale { id, sku, quantity, at: row.order_date_time }
+            }));
+        }
+        sales.drain(..sales.len().saturating_sub(MAX_PAST_SALES));
+        match rows.last().map(|row| row.auto_increment).filter(|next| rows.len() == PAGE_SIZE && *next > after) {
+            Some(next) => after = next,
+            None => return Ok(sales.into()),
+        }
+    }
 }
 
 /// A position at most a page before the first order since `time`. It bisects, so a million old orders cost

@@ -24,6 +24,10 @@ pub(super) struct Rates {
     all: Option<Vec<ShopCurrency>>,
 }
 
+pub(super) async fn all_currencies(admin: &Admin) -> Result<Vec<ShopCurrency>, ShopError> {
+    admin.search("currency", &json!({"includes": {"currency": ["id", "isoCode", "factor"]}})).await
+}
+
 impl Rates {
     pub fn new(own: &ShopCurrency) -> Self {
         Self { own: own.clone(), all: None }
@@ -33,8 +37,7 @@ impl Rates {
         if self.all.is_some() || !rows.any(|row| currencies(row).any(|id| id != self.own.id)) {
             return Ok(());
         }
-        let criteria = json!({"includes": {"currency": ["id", "isoCode", "factor"]}});
-        self.all = Some(match admin.search("currency", &criteria).await {
+        self.all = Some(match all_currencies(admin).await {
             Err(error @ ShopError::Refused(_)) => {
                 tracing::warn!(%error, "products with prices in other currencies get no discount");
                 Vec::new()

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use chrono::SecondsFormat;
 use faden_actors::ports::shop::{Audit, Promotion, ShopError};
 use faden_bdi::id::IntentionId;
+use faden_bdi::policy::Audience;
 use faden_bdi::time::Time;
 use reqwest::Method;
 use rust_decimal::Decimal;
@@ -30,7 +31,8 @@ pub(super) fn id(intention: &IntentionId) -> String {
 /// As shoppers see it in the cart, and the merchant in the list of promotions.
 pub(super) fn name(promotion: &Promotion) -> String {
     let title: String = promotion.product.listing().title.chars().take(MAX_TITLE_CHARS).collect();
-    format!("Newsletter {} %: {title}", promotion.percent)
+    let whom = if promotion.audience == Audience::Subscribers { "Newsletter " } else { "" };
+    format!("{whom}{} %: {title}", promotion.percent)
 }
 
 pub(super) async fn start(admin: &Admin, channel: &str, promotion: &Promotion) -> Result<Audit, ShopError> {
@@ -125,7 +127,7 @@ fn rules(promotion: &Promotion, product: &str) -> [Value; 2] {
 fn recipe(promotion: &Promotion, channel: &str, exclusions: &BTreeSet<&str>) -> Value {
     let owner = promotion.intention.as_str();
     let products = json!([{"id": derive(owner, "rule")}]);
-    json!({
+    let mut recipe = json!({
         "id": id(&promotion.intention),
         "name": name(promotion),
         "active": true,
@@ -134,7 +136,6 @@ fn recipe(promotion: &Promotion, channel: &str, exclusions: &BTreeSet<&str>) -> 
         "validUntil": promotion.until.to_rfc3339_opts(SecondsFormat::Secs, false),
         "customerRestriction": false,
         "exclusionIds": exclusions,
-        "personaRules": [{"id": derive(NEWSLETTER, "rule")}],
         "cartRules": products,
         "salesChannels": [{"id": derive(owner, "channel"), "salesChannelId": channel, "priority": 1}],
         "discounts": [{
@@ -142,7 +143,11 @@ fn recipe(promotion: &Promotion, channel: &str, exclusions: &BTreeSet<&str>) -> 
             "considerAdvancedRules": true, "sorterKey": "PRICE_ASC", "applierKey": "ALL", "usageKey": "ALL",
             "discountRules": products,
         }],
-    })
+    });
+    if promotion.audience == Audience::Subscribers {
+        recipe["personaRules"] = json!([{"id": derive(NEWSLETTER, "rule")}]);
+    }
+    recipe
 }
 
 #[derive(Deserialize)]
@@ -200,7 +205,9 @@ impl Stored {
             && only(&self.cart_rules, owner))
         {
             Some("it is not limited to its product")
-        } else if !only(&self.persona_rules, NEWSLETTER) {
+        } else if promotion.audience == Audience::Everyone && !self.persona_rules.is_empty() {
+            Some("it is not open to all shoppers")
+        } else if promotion.audience == Audience::Subscribers && !only(&self.persona_rules, NEWSLETTER) {
             Some("it is not limited to newsletter subscribers")
         } else if self.valid_until.map(|until| until.timestamp()) != Some(promotion.until.timestamp()) {
             Some("its end is not the committed one")

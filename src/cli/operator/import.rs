@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
+use faden_actors::code;
 use faden_actors::ports::store::EntryId;
 use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::Method;
@@ -23,10 +24,14 @@ const STANDSTILL_LIMIT: Duration = Duration::from_secs(60);
 
 impl Remote {
     pub(super) async fn import(&self, file: &Path, options: Options, dry_run: bool) -> anyhow::Result<()> {
-        let (bytes, Options { competitor, unit }) = (import::load(file)?, options);
+        let (bytes, Options { competitor, unit, columns }) = (import::load(file)?, options);
+        let columns = columns
+            .iter()
+            .map(|(label, role)| format!("{label}={}", code(role)))
+            .reduce(|all, one| format!("{all};{one}"));
         let spinner = ProgressBar::new_spinner().with_message(format!("Checking {}", file.display()));
         spinner.enable_steady_tick(LOOK_EVERY);
-        let request = self.request(Method::POST, &["prices"])?.query(&Import { dry_run, competitor, unit });
+        let request = self.request(Method::POST, &["prices"])?.query(&Import { dry_run, competitor, unit, columns });
         let report = self.client.send::<Report>(request.body(bytes)).await;
         spinner.finish_and_clear();
         let report = report.with_context(|| file.display().to_string())?;
@@ -34,7 +39,7 @@ impl Remote {
             self.follow(last, report.taken).await?;
         }
         self.print(json!(report), show::import)?;
-        ensure!(report.taken > 0, "no row of {} can be used", file.display());
+        ensure!(report.taken + report.withdrawn > 0, "no row of {} can be used", file.display());
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The operator's commands. Each asks a running daemon, and prints a table or, with `--json`, the daemon's answer.
 
 mod import;
+mod proposals;
 mod show;
 
 use std::io::{Write, stdout};
@@ -10,6 +11,7 @@ use anyhow::Context;
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use faden_actors::admin::privacy::Erased;
 use faden_actors::ports::store::EntryId;
+use faden_bdi::intention::Kind;
 use faden_bdi::time::{Time, before};
 use reqwest::{Method, RequestBuilder};
 use serde::de::DeserializeOwned;
@@ -48,14 +50,16 @@ pub(super) enum Command {
     Status(Common),
     /// List the strategy's intentions, or a session's
     Intentions(With<Listing>),
-    /// Tell an intention's story in plain words
+    /// List the discounts that wait for approval, with their expected gain
+    Proposals(With<proposals::Listing>),
+    /// Tell an intention's story in plain words, or why a product has no discount
     Why(With<Story>),
     /// Show what is believed about a variant, or was
     Beliefs(With<Variant>),
-    /// Approve a proposal, if it still fits the current beliefs
-    Approve(With<Proposal>),
-    /// Reject a proposal
-    Reject(With<Proposal>),
+    /// Approve proposals, if they still fit the current beliefs
+    Approve(With<proposals::Chosen>),
+    /// Reject proposals
+    Reject(With<proposals::Chosen>),
     /// End any intention, and its promotion
     End(With<Named>),
     /// Pause all strategy, and end its promotions
@@ -129,12 +133,6 @@ pub(super) struct Variant {
     sku: String,
     #[command(flatten)]
     as_of: AsOf,
-}
-
-#[derive(Debug, clap::Args)]
-pub(super) struct Proposal {
-    /// As `faden intentions` lists it
-    id: String,
 }
 
 #[derive(Debug, clap::Args)]
@@ -253,6 +251,12 @@ impl Command {
                 remote.show(remote.request(Method::GET, &["status"])?, show::status).await
             }
             Self::Intentions(With { own, common }) => open(common)?.intentions(own).await,
+            Self::Proposals(With { own, common }) => open(common)?.proposals(own).await,
+            Self::Why(With { own: Story { of, language }, common }) if Kind::of(&of.id).is_none() => {
+                let remote = open(common)?;
+                let request = remote.request(Method::GET, &["products", &of.id, "why"])?;
+                remote.show(request.query(&[("language", language.code())]), show::standing).await
+            }
             Self::Why(With { own: Story { of, language }, common }) => {
                 let remote = open(common)?;
                 let request = remote.request(Method::GET, &["intentions", &of.id, "why"])?;
@@ -264,9 +268,9 @@ impl Command {
                 let request = remote.request(Method::GET, &["beliefs", &own.sku])?.query(&[("at", own.as_of.at)]);
                 remote.show(request, show::beliefs).await
             }
-            Self::Approve(With { own, common }) => open(common)?.rule(&own.id, "approve", None).await,
-            Self::Reject(With { own, common }) => open(common)?.rule(&own.id, "reject", None).await,
-            Self::End(With { own, common }) => open(common)?.rule(&own.id, "end", own.session).await,
+            Self::Approve(With { own, common }) => open(common)?.decide(own, "approve").await,
+            Self::Reject(With { own, common }) => open(common)?.decide(own, "reject").await,
+            Self::End(With { own, common }) => open(common)?.end(own).await,
             Self::Pause(common) => open(common)?.switch("pause").await,
             Self::Resume(common) => open(common)?.switch("resume").await,
             Self::Kpi(With { own, common }) => {
@@ -312,8 +316,8 @@ impl Remote {
         self.print(json!(answer), show::intentions)
     }
 
-    async fn rule(&self, id: &str, word: &str, session: Option<String>) -> anyhow::Result<()> {
-        let request = self.request(Method::POST, &["intentions", id, word])?.query(&[("session", session)]);
+    async fn end(&self, Named { id, session }: Named) -> anyhow::Result<()> {
+        let request = self.request(Method::POST, &["intentions", &id, "end"])?.query(&[("session", session)]);
         self.show(request, show::outcome).await
     }
 

@@ -8,12 +8,14 @@ use faden_bdi::time::Time;
 use itertools::Itertools;
 
 use crate::explain::Why;
+use crate::explain::forecast::Standing;
 use crate::explain::words::{Language, utc};
 use crate::import::intake::Report;
 use crate::terminal::printable;
 use crate::web::api::operator::beliefs::Beliefs;
 use crate::web::api::operator::inbox::Inbox;
 use crate::web::api::operator::intentions::{Intentions, Outcome, Switch};
+use crate::web::api::operator::proposals::Proposals;
 use crate::web::api::operator::records::DeadLetters;
 use crate::web::api::operator::status::{Kpi, Status};
 
@@ -88,6 +90,25 @@ pub(super) fn intentions(Intentions { intentions }: Intentions) -> String {
         row![it.id, it.subject, percent, code(&it.status), code(&it.reason), since]
     });
     table(&["ID", "SUBJECT", ">OFF", "STATUS", "REASON", "SINCE (UTC)"], rows)
+}
+
+pub(super) fn proposals(Proposals { proposals }: Proposals) -> String {
+    if proposals.is_empty() {
+        return "No proposal waits.".to_owned();
+    }
+    let rows = proposals.iter().map(|it| {
+        let margin = it.margin_percent.map(|margin| format!("{margin} %")).unwrap_or_default();
+        let forecast = it.forecast.as_ref().map(|it| (it.gain.to_string(), format!("{} to {}", it.low, it.high)));
+        let ((gain, range), trial) = (forecast.unwrap_or_default(), if it.is_trial { "trial" } else { "" });
+        let (id, off) = (format!("{}:{}", it.id, it.terms), format!("{} %", it.percent));
+        row![id, it.title, off, it.price, margin, it.competitor, it.competitor_price, gain, range, trial]
+    });
+    table(&["ID:TERMS", "PRODUCT", ">OFF", ">PRICE", ">MARGIN", "COMPETITOR", ">THEIRS", ">GAIN", "RANGE", ""], rows)
+}
+
+pub(super) fn standing(Standing { discount, lines, .. }: Standing) -> String {
+    let rows = lines.into_iter().chain(discount.map(|id| format!("[{id}]"))).map(|line| row![line]);
+    grid(rows).set_width(STORY_WIDTH).set_content_arrangement(ContentArrangement::Dynamic).trim_fmt()
 }
 
 pub(super) fn why(why: &Why, language: Language) -> String {
@@ -193,10 +214,13 @@ pub(super) fn import(report: Report) -> String {
         Some(format!("Prices {}: {}", if report.dry_run { "read" } else { "imported" }, report.taken)),
         (report.taken > 0).then(|| format!(" ({verdicts})")),
         Some(format!(". Rows left out: {}.", report.left_out)),
+        (report.withdrawn > 0).then(|| format!(" Offers that are sold out: {}.", report.withdrawn)),
         (report.superseded > 0).then(|| format!(" Rows that repeat an offer: {}.", report.superseded)),
         report.dry_run.then(|| " This was a dry run: nothing is imported.".to_owned()),
     ];
+    let columns = report.columns.iter().map(|column| format!("{} ({})", column.label, code(&column.role))).join(", ");
     let parts = [
+        one_line(&format!("Columns: {columns}")),
         { prices }.join("\n"),
         { problems }.join("\n"),
         { discounts }.join("\n"),

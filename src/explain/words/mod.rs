@@ -28,8 +28,8 @@ pub enum Language {
 type Bundle = FluentBundle<FluentResource>;
 
 const SOURCES: [&str; 2] = [
-    concat!(include_str!("pages.de.ftl"), include_str!("why.de.ftl")),
-    concat!(include_str!("pages.en.ftl"), include_str!("why.en.ftl")),
+    concat!(include_str!("pages.de.ftl"), include_str!("why.de.ftl"), include_str!("import.de.ftl")),
+    concat!(include_str!("pages.en.ftl"), include_str!("why.en.ftl"), include_str!("import.en.ftl")),
 ];
 
 static BUNDLES: LazyLock<[Bundle; 2]> = LazyLock::new(|| {

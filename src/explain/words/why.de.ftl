@@ -21,6 +21,15 @@ why-purchase = Kauf: { $subject }
 why-undercut = { $competitor } bot { $product } für { $theirs } an, { $gap } unter unseren { $ours }.
 why-neighbour = Bei { $scarce } war der Bestand knapp, deshalb gilt der Rabatt für das Nachbarmodell { $product }.
 why-room = Die Mindestmarge liess bis zu { $room } zu.
+forecast = Bei { $percent } ist der erwartete Gewinn { $gain } ({ $range }), aus { $units } statt { $without } Stück in etwa { $days } Tagen: { $won } aus den Mehrverkäufen, abzüglich { $given } an jene, die ohnehin gekauft hätten, { $stock } für Bestand, der zum vollen Preis weggegangen wäre, und { $cost } für die Aktion.
+forecast-range = wahrscheinlich { $low } bis { $high }
+forecast-evidence = Das Produkt verkauft sich sonst { $weekly }-mal pro Woche und verliert davon etwa { $lost } an diesen Preisabstand. Das beruht auf { $sold } verkauften Stück im Shop und, über alle Produkte, { $undercut } Tagen mit einem günstigeren Mitbewerber und { $discounted } mit Rabatt.
+forecast-trial = Es ist ein Versuch: Ob er sich lohnt, ist noch offen, und er hilft, das herauszufinden.
+forecast-none = Für eine Prognose sind zu wenige Verkäufe erfasst. Darum folgt er dem Mitbewerber, soweit es die Mindestmarge erlaubt.
+outcome = Verkauft: { $units } Stück, ohne ihn wurden { $units_without } erwartet. Rohertrag: etwa { $profit } statt { $profit_without }. Nach { $cost } für die Aktion ergibt das { $gain }.
+standing-not-undercut = Kein Rabatt: Es ist kein günstigerer Mitbewerber bekannt.
+standing-small-gap = Kein Rabatt: Bei diesem Abstand geht die Marge dem Marktanteil vor.
+standing-next-price = Inzwischen scheint sich ein Rabatt zu lohnen. Er wird mit dem nächsten Preis des Mitbewerbers neu abgewogen.
 why-steer-grounds = Von { $product } { $count ->
     [one] war
    *[other] waren
@@ -64,8 +73,9 @@ news-delisted = Der Shop führt { $product } nicht mehr.
 news-price = Unser Preis für { $product }: { $price } (Quelle: { $source }).
 news-stock = Bestand von { $product }: { $units } (Quelle: { $source }).
 news-competitor = { $competitor } bietet { $product } für { $price } an (Quelle: { $source }).
+news-competitor-sold-out = { $competitor } kann { $product } nicht liefern (Quelle: { $source }).
 news-sold = Verkauft: { $count } × { $product }.
-news-decision-approve = Ein Vorschlag wurde freigegeben und darum nochmals am aktuellen Stand geprüft.
+news-decision-approve = Ein Vorschlag wurde freigegeben, darum wurden seine Zahlen und Gründe nochmals geprüft.
 news-decision-reject = Ein Vorschlag wurde abgelehnt.
 news-decision-end = Eine Absicht wurde von Hand beendet.
 news-decision-switched_off = Die Aktion wurde im Shop ausgeschaltet.
@@ -91,6 +101,7 @@ heard-delivery_quoted = Der Shop hat zum Versand geantwortet.
 heard-ended_by_hand = Eine Absicht wurde von Hand beendet.
 
 belief-price = Preis von
+belief-cost = Einkaufspreis von
 belief-stock = Bestand von
 belief-competitor_price = Preis des Mitbewerbers
 
@@ -118,6 +129,7 @@ because-no_value = der Wert fehlt
 because-not_a_price = zu diesem Preis wird nichts verkauft
 because-no_currency = die Währung fehlt
 because-foreign_currency = der Shop verwendet diese Währung nicht
+because-sold_out = das Angebot ist ausverkauft
 because-unknown_subject = der Shop führt dieses Produkt nicht
 
 desire-avoid_stock_out = Ausverkauf vermeiden
@@ -133,9 +145,11 @@ blocker-margin_floor = die Mindestmarge lässt keinen Spielraum, oder der Einkau
 blocker-sold_out = es ist ausverkauft
 blocker-no_neighbour = kein Nachbarmodell kann einspringen
 blocker-already_cheaper = es ist schon günstiger
-blocker-rejection = er wurde abgelehnt, und nichts Wesentliches hat sich geändert
+blocker-rejection = er wurde abgelehnt oder hat Verlust gemacht, und nichts Wesentliches hat sich geändert
 blocker-switch_cost = ein Wechsel brächte weniger, als er kostet
 blocker-left_alone = es ist in den Einstellungen ausgenommen
+blocker-unprofitable = er lohnt sich voraussichtlich nicht oder nicht sicher genug
+blocker-too_many_trials = er wäre ein Versuch, und es laufen schon so viele, wie strategy.max_trials erlaubt
 blocker-resting = die Pause nach dem letzten Rabatt läuft noch
 blocker-too_many_running = es laufen schon zu viele Rabatte
 
@@ -170,6 +184,10 @@ reason-approved = der Vorschlag wurde freigegeben
 reason-rejected = der Vorschlag wurde abgelehnt
 reason-margin_floor = die Mindestmarge würde unterschritten
 reason-delisted = das Produkt wird nicht mehr geführt
+reason-unprofitable = er lohnt sich voraussichtlich nicht mehr
+reason-own_price_cut = unser eigener Preis wurde gesenkt, was den Abstand geschlossen hat
+reason-competitor_sold_out = der Mitbewerber kann nicht mehr liefern
+reason-losing = er hat deutlich weniger eingebracht, als ohne ihn erwartet wurde
 reason-price_matched = unser Preis liegt jetzt gleichauf
 reason-competitor_retreated = der Mitbewerber hat den Preis erhöht
 reason-competitor_price_stale = der Mitbewerberpreis ist zu alt

@@ -21,6 +21,15 @@ why-purchase = Purchase: { $subject }
 why-undercut = { $competitor } offered { $product } for { $theirs }, { $gap } under our { $ours }.
 why-neighbour = Stock was scarce for { $scarce }, so the discount falls on the neighbouring { $product }.
 why-room = The margin floor left room for up to { $room }.
+forecast = At { $percent }, the expected gain is { $gain } ({ $range }), from { $units } units instead of { $without } in about { $days } days: { $won } from the extra sales, less { $given } to those who would have bought anyway, { $stock } for stock that would have sold at full price, and { $cost } for the campaign.
+forecast-range = probably { $low } to { $high }
+forecast-evidence = The product usually sells { $weekly } a week, and loses about { $lost } of that to this undercut. This rests on { $sold } units sold in the shop and, summed over products, { $undercut } days under a cheaper competitor and { $discounted } with a discount.
+forecast-trial = It is a trial: too little is known to say that it pays, and it helps to find out.
+forecast-none = Too few sales are on record for a forecast, so it matches the competitor as far as the margin floor allows.
+outcome = Units sold: { $units }, where { $units_without } were expected without it. Gross profit: about { $profit } instead of { $profit_without }. After { $cost } for the campaign, that makes { $gain }.
+standing-not-undercut = No discount: no competitor is known to be cheaper.
+standing-small-gap = No discount: at this gap, protecting the margin outranks defending market share.
+standing-next-price = By now a discount seems worthwhile. It is weighed again with the competitor’s next price.
 why-steer-grounds = Only { $count } of { $product } { $count ->
     [one] was
    *[other] were
@@ -64,8 +73,9 @@ news-delisted = The shop no longer lists { $product }.
 news-price = Our price of { $product }: { $price } (source: { $source }).
 news-stock = Stock of { $product }: { $units } (source: { $source }).
 news-competitor = { $competitor } offers { $product } for { $price } (source: { $source }).
+news-competitor-sold-out = { $competitor } cannot deliver { $product } (source: { $source }).
 news-sold = Sold: { $count } × { $product }.
-news-decision-approve = The merchant approved a proposal, so it was checked again against current beliefs.
+news-decision-approve = The merchant approved a proposal, so its terms and grounds were checked again.
 news-decision-reject = The merchant rejected a proposal.
 news-decision-end = The merchant ended an intention by hand.
 news-decision-switched_off = The promotion was switched off in the shop.
@@ -91,6 +101,7 @@ heard-delivery_quoted = The shop answered on shipping.
 heard-ended_by_hand = The merchant ended an intention by hand.
 
 belief-price = Price of
+belief-cost = Cost of
 belief-stock = Stock of
 belief-competitor_price = The competitor’s price
 
@@ -118,6 +129,7 @@ because-no_value = it has no value
 because-not_a_price = nothing is sold at that price
 because-no_currency = it names no currency
 because-foreign_currency = the shop does not use that currency
+because-sold_out = the offer is sold out
 because-unknown_subject = the shop has no such product
 
 desire-avoid_stock_out = avoid a stock-out
@@ -133,9 +145,11 @@ blocker-margin_floor = the margin floor leaves no room, or its cost is unknown
 blocker-sold_out = it is sold out
 blocker-no_neighbour = no neighbouring product can stand in
 blocker-already_cheaper = it is cheaper already
-blocker-rejection = it was turned down, and nothing material has changed
+blocker-rejection = it was turned down or has lost money, and nothing material has changed
 blocker-switch_cost = a change would gain less than it costs
 blocker-left_alone = the settings say to leave it alone
+blocker-unprofitable = it is not expected to pay, or not surely enough
+blocker-too_many_trials = it would be a trial, and as many run already as strategy.max_trials allows
 blocker-resting = the pause after its last discount is not over
 blocker-too_many_running = too many discounts run already
 
@@ -170,6 +184,10 @@ reason-approved = the merchant approved it
 reason-rejected = the merchant rejected it
 reason-margin_floor = it would pass the margin floor
 reason-delisted = the product is no longer listed
+reason-unprofitable = it is no longer expected to pay
+reason-own_price_cut = our own price was cut, which has closed the gap
+reason-competitor_sold_out = the competitor can no longer deliver
+reason-losing = it has clearly earned less than was expected without it
 reason-price_matched = our own price now matches
 reason-competitor_retreated = the competitor raised the price
 reason-competitor_price_stale = the competitor’s price is too old to count

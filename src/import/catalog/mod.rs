@@ -42,7 +42,7 @@ pub fn read(path: &Path, defaults: &Defaults) -> anyhow::Result<Catalog> {
 
 /// Fails only where no product can be loaded. Sale prices are those in force now.
 pub fn parse(bytes: &[u8], defaults: &Defaults) -> anyhow::Result<Catalog> {
-    let mut table = Table::parse(bytes, &[("id", ID), ("title", TITLE)])?;
+    let mut table = Table::parse(bytes, &[("id", ID), ("title", TITLE)], &[], Default::default())?;
     let mut problems = std::mem::take(&mut table.problems);
     let layout = Layout::of(&table, defaults, Utc::now(), &mut problems)?;
     let items = read_items(&table, &layout, &mut problems);

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::import::cell::iso_time;
 
-const NOT_A_DATE: &str = "is not a date: write it like 2026-12-23";
+const NOT_A_DATE: &str = "row-no-date";
 /// The first three letters, in English and German.
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar mär mrz", "apr", "may mai", "jun", "jul", "aug", "sep", "oct okt", "nov", "dec dez"];
@@ -37,7 +37,7 @@ impl Calendar {
         calendar
     }
 
-    /// The error completes a sentence about the cell.
+    /// The error is the id of a message about the cell.
     pub fn time(self, text: &str) -> Result<Time, &'static str> {
         if let Some(time) = iso_time(text).or_else(|| counted(text)) {
             return Ok(time);
@@ -51,7 +51,7 @@ impl Calendar {
             // Nobody writes the month first with points.
             _ if parts[2].starts_with('.') && !is_word(first) => day_first,
             (Some(a), Some(b)) if a != b && self.day_first == self.month_first => {
-                return Err("may have the day or the month first: write it like 2026-12-23");
+                return Err("row-unclear-date");
             }
             (a, b) if self.month_first => b.or(a),
             (a, b) => a.or(b),

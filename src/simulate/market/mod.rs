@@ -91,6 +91,11 @@ struct Market<'a> {
     stock_feed: ChaCha8Rng,
 }
 
+/// Units a day by product under this seed, at list prices and with no competitor. Only the oracle asks.
+pub(super) fn usual_sales(scenario: &Scenario, products: usize, seed: u64) -> Vec<f64> {
+    Crowd::new(&scenario.shoppers, products, seed).usual_sales()
+}
+
 pub(super) fn run(
     assortment: &Assortment,
     scenario: &Scenario,

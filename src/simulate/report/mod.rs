@@ -106,7 +106,10 @@ impl Report {
         let costs = self.sweep.iter().map(|point| whole(point.campaign_cost)).unique();
         let best = |point: &SweepPoint| {
             // The tuned policy has other thresholds, and would hide what commitment alone does.
-            let untuned = point.policies.iter().filter(|outcome| outcome.name != Contender::FadenTuned);
+            let untuned = point
+                .policies
+                .iter()
+                .filter(|outcome| !matches!(outcome.name, Contender::FadenTuned | Contender::Oracle));
             let Some(best) = untuned.max_by(|a, b| a.gross_profit.total_cmp(&b.gross_profit)) else {
                 return String::new();
             };

@@ -44,6 +44,8 @@ fn colour(contender: Contender) -> RGBColor {
         Contender::Blind => RGBColor(40, 40, 40),
         Contender::SingleMinded => RGBColor(0, 158, 115),
         Contender::Faden => RGBColor(0, 94, 178),
+        Contender::FadenMatch => RGBColor(120, 94, 240),
+        Contender::Oracle => RGBColor(176, 160, 20),
         Contender::FadenTuned => RGBColor(86, 180, 233),
     }
 }

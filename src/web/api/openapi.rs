@@ -5,7 +5,7 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, Secur
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
 use utoipa::{OpenApi, ToSchema};
 
-use super::operator::{beliefs, inbox, intentions, metrics, people, records, status};
+use super::operator::{beliefs, inbox, intentions, metrics, people, proposals, records, status};
 use super::{health, percepts, shopper};
 use crate::web::problem;
 
@@ -28,6 +28,8 @@ struct Public;
     beliefs::import_prices,
     intentions::intentions,
     intentions::why,
+    proposals::proposals,
+    proposals::why_product,
     intentions::approve,
     intentions::reject,
     intentions::end,

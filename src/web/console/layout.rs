@@ -190,7 +190,7 @@ impl ConsoleRequest {
         let pairs = form_urlencoded::parse(self.http.query_string().as_bytes()).collect_vec();
         let kept = pairs
             .iter()
-            .filter(|(key, _)| ![name, "notice", "page"].contains(&key.as_ref()))
+            .filter(|(key, _)| ![name, "notice", "decided", "page"].contains(&key.as_ref()))
             .map(|(key, value)| (&**key, &**value));
         link(self.http.path(), &kept.chain([(name, value.to_string().as_str())]).collect_vec())
     }

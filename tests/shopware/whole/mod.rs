@@ -5,6 +5,7 @@ mod after_sale;
 mod demo;
 mod events;
 mod outages;
+mod pricing;
 mod shoppers;
 mod site;
 mod taps;

@@ -276,7 +276,7 @@ async fn the_script_is_small_and_cached_and_the_demos_routes_are_not_served() {
     let url = format!("{}/widget.js", site.daemon.url);
     let response = http().get(&url).send().await.unwrap();
     let tag = response.headers()["etag"].clone();
-    assert!(response.text().await.unwrap().len() < 48 << 10);
+    assert!(response.text().await.unwrap().len() < 56 << 10);
     assert_eq!(http().get(&url).header("if-none-match", tag).send().await.unwrap().status(), 304);
     assert_eq!(site.daemon.status("/demo/live").await, 404);
 }

@@ -10,9 +10,14 @@
 //! ```
 
 pub mod customer;
+pub mod demand;
+pub mod habits;
 pub mod outline;
+pub(crate) mod outlook;
 pub mod product;
 pub mod quotes;
+pub mod response;
+mod revise_demand;
 mod revise_listing;
 mod revise_market;
 mod sales;
@@ -86,6 +91,7 @@ pub enum Why {
     NoCurrency,
     ForeignCurrency,
     UnknownSubject,
+    SoldOut,
 }
 
 /// A changed figure, spelled out for whoever reads the journal.

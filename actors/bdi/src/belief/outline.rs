@@ -23,17 +23,20 @@ impl Outline {
             variants: Vec::new(),
             rivals: whole.rivals.clone(),
             promotion: whole.promotion.clone(),
+            run: whole.run,
+            demand: whole.demand.clone(),
         };
         Self { product, skus: whole.variants.iter().map(|variant| variant.sku.clone()).collect() }
     }
 
     /// Whether both have the same outline, without making either.
     pub fn is_shared_by(one: &Product, other: &Product) -> bool {
-        let Product { id, shop_id, currency, listing, variants, rivals, promotion } = one;
+        let Product { id, shop_id, currency, listing, variants, rivals, promotion, run, demand } = one;
         let is_same_sku =
             |(one, other): (&Arc<Variant>, &Arc<Variant>)| Arc::ptr_eq(one, other) || one.sku == other.sku;
         (id, shop_id, currency, rivals) == (&other.id, &other.shop_id, &other.currency, &other.rivals)
             && (listing, promotion, variants.len()) == (&other.listing, &other.promotion, other.variants.len())
+            && (run, demand) == (&other.run, &other.demand)
             && variants.iter().zip(&other.variants).all(is_same_sku)
     }
 

@@ -6,6 +6,7 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
 use super::Belief;
+use super::demand::{Demand, Run};
 use super::sales::Sales;
 use super::tracked::Tracked;
 use crate::id::{Category, IntentionId, ProductId, Sku};
@@ -29,6 +30,11 @@ pub struct Product {
     /// The discount whose promotion the shop has confirmed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) promotion: Option<Belief<IntentionId>>,
+    /// That of the latest promotion.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) run: Option<Run>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) demand: Option<Arc<Demand>>,
 }
 
 // With `Eq`, two `Arc`s of one variant are equal by their address.
@@ -64,6 +70,9 @@ pub struct Rival {
     pub(super) name: String,
     pub(super) sku: Option<Sku>,
     pub(super) price: Tracked<Money>,
+    /// When it was seen sold out, which took its price away.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) sold_out_at: Option<Time>,
 }
 
 impl Product {
@@ -110,7 +119,16 @@ impl Product {
 
     /// The units ordered in the last four weeks.
     pub fn recent_sales(&self, now: Time) -> u64 {
-        self.variants.iter().filter_map(|variant| variant.sales.as_ref()).map(|sales| sales.units(now)).sum()
+        self.variants.iter().map(|variant| variant.recent_sales(now)).sum()
+    }
+
+    pub(super) fn listed_at(&self) -> Time {
+        self.variants.iter().map(|variant| variant.listed_at).min().unwrap_or(self.listing.observed_at)
+    }
+
+    /// As a share of the price.
+    pub(super) fn running_discount(&self) -> Option<f32> {
+        self.run.filter(|run| run.until.is_none()).map(|run| f32::from(run.percent) / 100.0)
     }
 
     /// One variant's price or, without `sku`, the lowest of all.
@@ -135,6 +153,11 @@ impl Variant {
 
     pub fn other_prices(&self) -> &[PricePoint] {
         &self.other_prices
+    }
+
+    /// The units ordered in the last four weeks.
+    pub fn recent_sales(&self, now: Time) -> u64 {
+        self.sales.as_ref().map_or(0, |sales| sales.units(now))
     }
 
     /// Units sold a day, where recent orders give a rate.
@@ -197,6 +220,10 @@ impl Rival {
 
     pub fn sku(&self) -> Option<&Sku> {
         self.sku.as_ref()
+    }
+
+    pub fn is_sold_out(&self) -> bool {
+        self.sold_out_at.is_some()
     }
 
     pub fn price(&self) -> Option<&Belief<Money>> {

@@ -5,11 +5,15 @@ use std::sync::Arc;
 use rust_decimal::Decimal;
 
 use super::product::{Product, Variant};
+use super::revise_market::note_change;
 use super::tracked::Tracked;
-use super::{Belief, Verdict, Why};
+use super::{Belief, Change, Verdict, Why};
 use crate::money::Money;
 use crate::percept::{Percept, ProductSheet, ShopEvent, VariantSheet};
 use crate::time::Time;
+
+/// A product may have hundreds of variants.
+const MAX_CHANGES: usize = 24;
 
 pub(super) fn list(
     known: Option<&Product>,
@@ -34,6 +38,8 @@ pub(super) fn list(
         variants: variants.map(Arc::new).collect(),
         rivals: Vec::new(),
         promotion: known.and_then(|product| product.promotion.clone()),
+        run: known.and_then(|product| product.run),
+        demand: earlier.and_then(|product| product.demand.clone()),
     };
     let rivals = earlier.iter().flat_map(|product| &product.rivals);
     product.rivals = rivals.filter(|rival| product.price_of(rival.sku()).is_some()).cloned().collect();
@@ -43,6 +49,18 @@ pub(super) fn list(
         Some(_) => Verdict::Adopted(Why::ShopSaysSo),
     };
     (verdict, product)
+}
+
+/// The prices, costs and stock figures that a listing has changed, in that order.
+pub(super) fn changes(old: &Product, new: &Product) -> Vec<Change> {
+    let [mut prices, mut costs, mut stock] = Default::default();
+    for (old, new) in new.variants.iter().filter_map(|new| Some((old.variant(new.sku.as_str())?, new))) {
+        let (sku, cost) = (new.sku.as_str(), |variant: &Variant| variant.cost.as_ref().map(|cost| cost.value));
+        note_change(&mut prices, "price", sku, old.price.value(), new.price.value());
+        note_change(&mut costs, "cost", sku, cost(old), cost(new));
+        note_change(&mut stock, "stock", sku, old.stock.value(), new.stock.value());
+    }
+    [prices, costs, stock].into_iter().flatten().take(MAX_CHANGES).collect()
 }
 
 fn list_variant(

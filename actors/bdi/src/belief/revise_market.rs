@@ -9,9 +9,10 @@ use super::sales::Sales;
 use super::tracked::{Tracked, is_about};
 use super::{Belief, Change, Verdict, Why};
 use crate::id::Sku;
+use crate::market::gap_percent;
 use crate::money::Money;
 use crate::percept::{ClaimedPrice, Percept, ShopEvent};
-use crate::policy::BeliefPolicy;
+use crate::policy::{BeliefPolicy, Edition, Policy};
 use crate::time::{Time, after};
 
 const MAX_RIVALS: usize = 256;
@@ -21,9 +22,10 @@ pub(super) fn observe(
     sku: Option<&Sku>,
     percept: &Percept<ShopEvent>,
     now: Time,
-    policy: &BeliefPolicy,
+    settings: &Policy,
     changes: &mut Vec<Change>,
 ) -> Verdict {
+    let (policy, at) = (&settings.beliefs, percept.observed_at.min(now));
     let price = |claim: &ClaimedPrice| check(claim, product).map(|money| Belief::from_percept(money, percept, now));
     let verdict = match &percept.content {
         ShopEvent::Price { price: claim, .. } if product.shop_id.is_some() => price(claim)
@@ -33,7 +35,13 @@ pub(super) fn observe(
                 compare_with_shop(product, sku, |variant| variant.stock.value().map(i64::from) == Some(quantity.max(0)))
             })
         }
-        ShopEvent::Sold { quantity, .. } => note_sale(product, sku, *quantity, percept.observed_at.min(now), now),
+        ShopEvent::Sold { quantity, .. } => note_sale(product, sku, *quantity, at, now),
+        // What was sold since the variant was listed has been counted.
+        ShopEvent::SoldEarlier { quantity, .. } => match variant_mut(product, sku) {
+            Ok(variant) if at >= variant.listed_at => Ok(Verdict::Adopted(Why::ShopSaysSo)),
+            _ => note_sale(product, sku, *quantity, at, now),
+        },
+        ShopEvent::CompetitorSoldOut { competitor, .. } => withdraw_rival(product, sku, competitor, at, changes),
         ShopEvent::Price { price: claim, .. } => {
             price(claim).map(|seen| observe_price(product, sku, &seen, policy, changes))
         }
@@ -42,7 +50,9 @@ pub(super) fn observe(
                 return Err(Why::TooOld);
             }
             forget_outdated(product, now, policy);
-            observe_rival(product, sku, competitor, seen, evidence.as_deref(), policy, changes)
+            let verdict = observe_rival(product, sku, competitor, seen, evidence.as_deref(), policy, changes);
+            limit_rivals(product, settings);
+            verdict
         }),
         ShopEvent::Stock { quantity, .. } => quantity.ok_or(Why::NoValue).and_then(|quantity| {
             // An oversold variant has none left.
@@ -139,13 +149,14 @@ fn observe_rival(
         rival.name == name && rival.sku.is_some() != sku.is_some() && product.price_of(rival.sku()) == Some(ours)
     };
     let knows_newer = |rival: &Rival| rival.price().is_some_and(|known| known.observed_at > seen_at);
-    if product.rivals.iter().any(|rival| is_same_offer(rival, product) && knows_newer(rival)) {
+    let has_sold_out = |rival: &Rival| rival.name == name && rival.sku() == sku && rival.sold_out_at > Some(seen_at);
+    if product.rivals.iter().any(|rival| (is_same_offer(rival, product) && knows_newer(rival)) || has_sold_out(rival)) {
         return Err(Why::OlderObservation);
     }
     let mut rivals = std::mem::take(&mut product.rivals);
     let known = rivals.iter().position(|rival| rival.name == name && rival.sku() == sku);
     let mut rival = known.map_or_else(
-        || Rival { name: name.clone(), sku: sku.cloned(), price: Tracked::default() },
+        || Rival { name: name.clone(), sku: sku.cloned(), price: Tracked::default(), sold_out_at: None },
         |position| rivals.remove(position),
     );
     let before = rival.price.value();
@@ -153,17 +164,53 @@ fn observe_rival(
         || before.is_some_and(|known| is_about(amount, known.amount, policy));
     let verdict = rival.price.observe_price(seen, plausible, evidence, policy);
     if matches!(verdict, Verdict::Adopted(_) | Verdict::Unchanged(_)) {
+        rival.sold_out_at = None;
         rivals.retain(|other| !is_same_offer(other, product));
     }
     let subject = format!("{} at {name}", sku.map_or(product.id.as_str(), Sku::as_str));
     note_change(changes, "competitor_price", &subject, before, rival.price.value());
     rivals.push(rival);
-    rivals.drain(..rivals.len().saturating_sub(MAX_RIVALS));
     product.rivals = rivals;
     Ok(verdict)
 }
 
-fn note_change<T: PartialEq + ToString>(
+/// The offer that goes is the one that undercuts the least.
+fn limit_rivals(product: &mut Product, policy: &Policy) {
+    if product.rivals.len() <= MAX_RIVALS {
+        return;
+    }
+    let gap = |rival: &Rival| Some(gap_percent(product.price_of(rival.sku())?, rival.price.latest()?.value));
+    let least = (0..product.rivals.len()).min_by_key(|at| gap(&product.rivals[*at]));
+    product.rivals.remove(least.filter(|_| policy.edition != Edition::First).unwrap_or_default());
+}
+
+/// Without `sku`, all of the competitor's offers for the product go. One size does not take the others with it.
+fn withdraw_rival(
+    product: &mut Product,
+    sku: Option<&Sku>,
+    competitor: &str,
+    at: Time,
+    changes: &mut Vec<Change>,
+) -> Result<Verdict, Why> {
+    let (name, is_whole) = (competitor.trim().to_lowercase(), sku.is_none() || product.variants.len() == 1);
+    let is_meant = |rival: &&mut Rival| rival.name.to_lowercase() == name && (is_whole || rival.sku() == sku);
+    let mut verdicts = Vec::new();
+    for rival in product.rivals.iter_mut().filter(is_meant) {
+        verdicts.push(match rival.price.latest() {
+            Some(known) if known.observed_at > at => Verdict::Rejected(Why::OlderObservation),
+            known => {
+                let verdict = known.map_or(Verdict::Unchanged(Why::SoldOut), |_| Verdict::Adopted(Why::SoldOut));
+                let subject = format!("{} at {}", rival.sku().map_or(product.id.as_str(), Sku::as_str), rival.name);
+                note_change(changes, "competitor_price", &subject, rival.price.value(), None);
+                (rival.price, rival.sold_out_at) = (Tracked::default(), rival.sold_out_at.max(Some(at)));
+                verdict
+            }
+        });
+    }
+    Ok(verdicts.into_iter().min().unwrap_or(Verdict::Unchanged(Why::SoldOut)))
+}
+
+pub(super) fn note_change<T: PartialEq + ToString>(
     changes: &mut Vec<Change>,
     belief: &str,
     subject: &str,
@@ -184,7 +231,10 @@ pub(super) fn forget_outdated(product: &mut Product, now: Time, policy: &BeliefP
     for rival in &mut product.rivals {
         rival.price.believed.take_if(|price| is_outdated(price, now, policy));
     }
-    product.rivals.retain(|rival| rival.price.latest().is_some_and(|price| !is_outdated(price, now, policy)));
+    product.rivals.retain(|rival| {
+        rival.price.latest().is_some_and(|price| !is_outdated(price, now, policy))
+            || rival.sold_out_at.is_some_and(|at| after(at, policy.competitor_price_max_age) >= now)
+    });
 }
 
 impl Rival {

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use imbl::{OrdMap, OrdSet};
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
 use super::product::Product;
+use super::response::Response;
 use super::{Belief, Change, Verdict, Why, revise_listing, revise_market};
 use crate::command::ShopCommand;
 use crate::id::{Category, ProductId, Sku};
 use crate::percept::{Percept, ShopEvent};
-use crate::policy::BeliefPolicy;
+use crate::policy::{BeliefPolicy, Edition, Policy};
 use crate::time::{Time, after};
 
 /// Cloning is cheap and shares structure, so a revision can be tried on a copy and published once stored.
@@ -20,6 +22,10 @@ pub struct ShopBeliefs {
     skus: OrdMap<Sku, ProductId>,
     gtins: OrdMap<String, Sku>,
     categories: OrdMap<Category, OrdSet<ProductId>>,
+    /// Each product that has a price and a category, at its lowest price.
+    by_price: OrdSet<(Category, Decimal, ProductId)>,
+    /// From the first sale on.
+    pub(super) response: Option<Arc<Response>>,
     is_paused: bool,
 }
 
@@ -47,8 +53,32 @@ impl Revision {
 
 impl ShopBeliefs {
     /// τ. Dropping repeats takes a memory of ids, which is the store's part.
-    pub fn revise(&mut self, percept: &Percept<ShopEvent>, now: Time, policy: &BeliefPolicy) -> Revision {
-        if percept.observed_at > after(now, policy.max_clock_skew) {
+    pub fn revise(&mut self, percept: &Percept<ShopEvent>, now: Time, policy: &Policy) -> Revision {
+        let before = self.product_in(&percept.content).filter(|_| policy.edition != Edition::First).cloned();
+        let mut revision = self.revise_product(percept, now, policy);
+        // A routine look that changes nothing is not journaled, so nothing may be learned from it.
+        let is_news = revision.verdict.is_adopted()
+            || (matches!(percept.content, ShopEvent::CompetitorPrice { .. }) && !revision.verdict.is_rejected());
+        if let Some(before) = before.filter(|_| is_news) {
+            if let (ShopEvent::Listed { .. }, Some(listed)) = (&percept.content, self.products.get(&before.id)) {
+                revision.changes = revise_listing::changes(&before, listed);
+            }
+            self.revise_demand(&before, percept, now, policy);
+        }
+        revision
+    }
+
+    fn product_in(&self, event: &ShopEvent) -> Option<&Arc<Product>> {
+        match event {
+            ShopEvent::Listed { sheet } => self.products.get(&sheet.id),
+            ShopEvent::Done { command, .. } => self.products.get(command.product()),
+            ShopEvent::Due { product } => self.products.get(product),
+            event => Some(self.resolve(event.subject()?)?.0),
+        }
+    }
+
+    fn revise_product(&mut self, percept: &Percept<ShopEvent>, now: Time, policy: &Policy) -> Revision {
+        if percept.observed_at > after(now, policy.beliefs.max_clock_skew) {
             return Revision::rejected(Why::FromTheFuture);
         }
         let (verdict, product) = match &percept.content {
@@ -68,6 +98,8 @@ impl ShopBeliefs {
             ShopEvent::Price { subject, .. }
             | ShopEvent::Stock { subject, .. }
             | ShopEvent::Sold { subject, .. }
+            | ShopEvent::SoldEarlier { subject, .. }
+            | ShopEvent::CompetitorSoldOut { subject, .. }
             | ShopEvent::CompetitorPrice { subject, .. } => return self.observe(subject, percept, now, policy),
             ShopEvent::Pause { paused } => {
                 let changes = std::mem::replace(&mut self.is_paused, *paused) != *paused;
@@ -77,21 +109,32 @@ impl ShopBeliefs {
             }
             ShopEvent::MerchantDecision { product, .. } => (Verdict::Unchanged(Why::NoClaim), product),
             ShopEvent::Done { command, .. } => (self.note_outcome(command, percept, now), command.product()),
-            ShopEvent::Due { product } => (self.forget_outdated(product, now, policy), product),
+            ShopEvent::Due { product } => (self.forget_outdated(product, now, &policy.beliefs), product),
         };
         Revision { verdict, product: Some(product.clone()), changes: Vec::new() }
     }
 
-    fn observe(&mut self, subject: &str, percept: &Percept<ShopEvent>, now: Time, policy: &BeliefPolicy) -> Revision {
+    fn observe(&mut self, subject: &str, percept: &Percept<ShopEvent>, now: Time, policy: &Policy) -> Revision {
         let Some((old, sku)) = self.resolve(subject) else {
             return Revision::rejected(Why::UnknownSubject);
         };
         let (mut product, id, mut changes) = (Product::clone(old), old.id.clone(), Vec::new());
         let verdict = revise_market::observe(&mut product, sku, percept, now, policy, &mut changes);
+        if verdict.is_adopted() && matches!(percept.content, ShopEvent::Price { .. }) {
+            price_key(old).and_then(|key| self.by_price.remove(&key));
+            self.by_price.extend(price_key(&product));
+        }
         if !verdict.is_rejected() {
             self.products.insert(id.clone(), Arc::new(product));
         }
         Revision { verdict, product: Some(id), changes }
+    }
+
+    /// For a change that no index depends on.
+    pub(super) fn amend(&mut self, id: &ProductId, change: impl FnOnce(&mut Product)) {
+        if let Some(product) = self.products.get_mut(id) {
+            change(Arc::make_mut(product));
+        }
     }
 
     fn note_outcome(&mut self, command: &ShopCommand, percept: &Percept<ShopEvent>, now: Time) -> Verdict {
@@ -132,6 +175,15 @@ impl ShopBeliefs {
         Self { is_paused, ..self }
     }
 
+    /// These beliefs with what was stored about the shop's demand.
+    pub fn with_response(self, response: Option<Response>) -> Self {
+        Self { response: response.map(Arc::new), ..self }
+    }
+
+    pub fn response(&self) -> Option<&Response> {
+        self.response.as_deref()
+    }
+
     pub fn is_paused(&self) -> bool {
         self.is_paused
     }
@@ -150,6 +202,7 @@ impl ShopBeliefs {
                     self.gtins.remove(gtin);
                 }
             }
+            price_key(&old).and_then(|key| self.by_price.remove(&key));
             if let Some(members) = self.categories.get_mut(old.category()) {
                 members.remove(id);
                 if members.is_empty() {
@@ -164,6 +217,7 @@ impl ShopBeliefs {
                 self.gtins.insert(gtin_key(gtin).to_owned(), variant.sku.clone());
             }
         }
+        self.by_price.extend(price_key(&product));
         self.categories.entry(product.category().clone()).or_default().insert(id.clone());
         self.products.insert(id.clone(), Arc::new(product));
     }
@@ -184,6 +238,22 @@ impl ShopBeliefs {
         self.categories.get(category).into_iter().flatten().filter_map(|id| self.products.get(id))
     }
 
+    /// Up to `count` others of its category, each with its price.
+    pub(super) fn nearest_in_price(
+        &self,
+        product: &Product,
+        count: usize,
+    ) -> impl Iterator<Item = (Decimal, &Arc<Product>)> {
+        let mut around = Vec::new();
+        if let Some(key) = price_key(product) {
+            let (below, above) = (self.by_price.range(..key.clone()).rev(), self.by_price.range(key.clone()..));
+            around.extend(below.take(count + 1).chain(above.take(count + 1)));
+            around.retain(|(category, _, id)| *category == key.0 && *id != key.2);
+            around.sort_by_key(|(_, price, _)| (*price - key.1).abs());
+        }
+        around.into_iter().take(count).filter_map(|(_, price, id)| Some((*price, self.products.get(id)?)))
+    }
+
     pub fn categories(&self) -> impl Iterator<Item = &Category> {
         self.categories.keys()
     }
@@ -198,6 +268,12 @@ impl ShopBeliefs {
             .or_else(|| Some((self.product(subject)?, None)))
             .or_else(|| by_sku(self.gtins.get(gtin_key(subject))?.as_str()))
     }
+}
+
+/// Products without a category have nothing in common.
+fn price_key(product: &Product) -> Option<(Category, Decimal, ProductId)> {
+    product.category().levels().next()?;
+    Some((product.category().clone(), product.price_of(None)?.amount, product.id.clone()))
 }
 
 /// GTIN-8, -12, -13 and -14 are one number with more or fewer leading zeros.

@@ -35,7 +35,16 @@ pub enum ShopEvent {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         evidence: Option<String>,
     },
+    CompetitorSoldOut {
+        subject: String,
+        competitor: String,
+    },
     Sold {
+        subject: String,
+        quantity: u32,
+    },
+    /// From the shop's past orders, which may have been reported as they came.
+    SoldEarlier {
         subject: String,
         quantity: u32,
     },
@@ -46,6 +55,9 @@ pub enum ShopEvent {
         intention: IntentionId,
         #[serde(rename = "ruling")]
         decision: MerchantDecision,
+        /// Those that the merchant saw. An approval of others is not followed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        terms: Option<String>,
     },
     /// The switch that stops all strategy.
     Pause {
@@ -60,6 +72,21 @@ pub enum ShopEvent {
     Due {
         product: ProductId,
     },
+}
+
+impl ShopEvent {
+    /// The SKU, product or GTIN of which a feed speaks.
+    pub fn subject(&self) -> Option<&str> {
+        match self {
+            Self::Price { subject, .. }
+            | Self::Stock { subject, .. }
+            | Self::CompetitorPrice { subject, .. }
+            | Self::CompetitorSoldOut { subject, .. }
+            | Self::Sold { subject, .. }
+            | Self::SoldEarlier { subject, .. } => Some(subject),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

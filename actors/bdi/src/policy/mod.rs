@@ -38,10 +38,34 @@ impl Commitment {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Policy {
+    #[serde(default = "Edition::first")]
+    pub edition: Edition,
     pub beliefs: BeliefPolicy,
     pub desires: Weights,
     pub strategy: StrategyPolicy,
     pub chat: ChatPolicy,
+}
+
+/// Which faden's way of deciding applies. It is no setting: a journal names it, so that it replays as it was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Edition {
+    /// That of format 1. It learns nothing, and ends a discount whose competitor's price has grown old.
+    First,
+    #[default]
+    Second,
+}
+
+impl Edition {
+    fn first() -> Self {
+        Self::First
+    }
+}
+
+impl Policy {
+    pub fn seeks_profit(&self) -> bool {
+        self.edition != Edition::First && self.strategy.rule == Rule::Profit
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

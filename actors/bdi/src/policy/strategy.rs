@@ -17,10 +17,41 @@ pub enum Mode {
     Auto,
 }
 
+/// What decides on a discount and its depth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    /// Its expected extra gross profit.
+    Profit,
+    /// The competitor's price, from a threshold on.
+    Match,
+}
+
+/// Who gets a discount.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Audience {
+    #[default]
+    Subscribers,
+    Everyone,
+}
+
+impl Audience {
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StrategyPolicy {
     pub mode: Mode,
+    pub rule: Rule,
+    pub audience: Audience,
+    pub campaign_cost: Decimal,
+    pub max_trials: usize,
+    #[serde(with = "humantime_serde")]
+    pub restock_duration: Duration,
     pub commitment: Commitment,
     pub margin_floor_percent: Decimal,
     pub margin_floor_by_category: BTreeMap<String, Decimal>,
@@ -53,6 +84,11 @@ impl Default for StrategyPolicy {
     fn default() -> Self {
         Self {
             mode: Mode::Propose,
+            rule: Rule::Profit,
+            audience: Audience::Subscribers,
+            campaign_cost: dec!(25),
+            max_trials: 3,
+            restock_duration: 35 * DAY,
             commitment: Commitment::OpenMinded,
             margin_floor_percent: dec!(22),
             margin_floor_by_category: BTreeMap::new(),
@@ -106,6 +142,10 @@ impl StrategyPolicy {
             return Err(format!("strategy.{key} is {percent}, but must be at least 0 and under 100"));
         }
         let rules = [
+            (
+                (dec!(0)..=dec!(1_000_000_000)).contains(&self.campaign_cost),
+                "campaign_cost must be from 0 to 1000000000",
+            ),
             (self.defend_at_percent > Decimal::ZERO, "defend_at_percent must be above 0"),
             (self.stop_under_percent <= self.defend_at_percent, "stop_under_percent must not exceed defend_at_percent"),
             (self.min_discount_percent > 0, "min_discount_percent must be at least 1"),

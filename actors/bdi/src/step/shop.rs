@@ -23,7 +23,7 @@ impl Step<'_> {
 
     /// τ.
     pub fn revise(self, beliefs: &mut ShopBeliefs) -> Revision {
-        beliefs.revise(self.percept, self.now, &self.policy.beliefs)
+        beliefs.revise(self.percept, self.now, self.policy)
     }
 
     /// δ and ρ, on the beliefs as `revise` left them.

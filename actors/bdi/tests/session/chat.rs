@@ -84,7 +84,7 @@ impl Chat {
     }
 
     pub fn observe(&mut self, event: ShopEvent) {
-        self.shop.revise(&Percept::new("feed", self.now, event), self.now, &self.policy.beliefs);
+        self.shop.revise(&Percept::new("feed", self.now, event), self.now, &self.policy);
     }
 
     pub fn wait(&mut self, time: Duration) {

@@ -92,7 +92,7 @@ fn a_discount_ended_by_hand_is_not_replaced_by_one_that_waited_for_the_product()
     shop.undercut("FLAG", 153);
     shop.undercut("NEAR", 200);
     let (product, intention) = ("NEAR".into(), shop.latest_discount());
-    shop.hear(ShopEvent::MerchantDecision { product, intention, decision: MerchantDecision::SwitchedOff });
+    shop.hear(ShopEvent::MerchantDecision { product, intention, decision: MerchantDecision::SwitchedOff, terms: None });
     shop.stock("FLAG-44", 4);
     assert_eq!(shop.discounts(), NONE);
 }

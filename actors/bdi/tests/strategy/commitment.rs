@@ -25,7 +25,7 @@ fn only_the_open_minded_follow_a_competitor_who_retreats_moves_or_falls_silent()
     };
     assert_eq!(after_189(|shop| drop(shop.undercut("FLAG", 209))), [None, None, Some(Reason::CompetitorRetreated)]);
     assert_eq!(after_189(|shop| drop(shop.undercut("FLAG", 170))), [None, None, Some(Reason::Replanned)]);
-    assert_eq!(after_189(|shop| shop.wait_days(8)), [None, None, Some(Reason::CompetitorPriceStale)]);
+    assert_eq!(after_189(|shop| shop.wait_days(8)), [None; 3]);
 }
 
 #[test]

@@ -32,7 +32,13 @@ fn three_francs_under_our_price_change_a_belief_and_thirty_start_a_discount() {
         let (intention, until) = (shop.latest_discount(), after(shop.now, 10 * DAY));
         assert_eq!(
             large.commands,
-            [ShopCommand::StartPromotion { intention, product: "FLAG".into(), percent: 14, until }]
+            [ShopCommand::StartPromotion {
+                intention,
+                product: "FLAG".into(),
+                percent: 14,
+                until,
+                audience: Default::default()
+            }]
         );
     });
 }

@@ -6,5 +6,7 @@ mod commitment;
 mod examples;
 mod limits;
 mod neighbours;
+mod profit;
+mod promises;
 mod properties;
 mod shop;

@@ -126,6 +126,7 @@ fn shop_events_of(event: Event, shop: &mut Shop) -> Vec<ShopEvent> {
                 shop.strategy.by_product().flat_map(|(id, intentions)| intentions.all().map(move |open| (id, open)));
             let decisions: Vec<_> = open
                 .map(|(id, open)| ShopEvent::MerchantDecision {
+                    terms: None,
                     product: id.clone(),
                     intention: open.id().clone(),
                     decision,
@@ -291,14 +292,16 @@ fn the_records_that_a_step_names_restore_its_state() {
     after_every_step(|earlier, percept, decision, shop| {
         let by_product = decision.changed.iter().map(|id| (id.clone(), shop.strategy.intentions_for(id).map(stored)));
         assert_eq!(Intentions::restored(earlier.strategy.clone(), by_product), shop.strategy);
-        let revision = earlier.beliefs.clone().revise(percept, shop.now, &shop.policy.beliefs);
+        let revision = earlier.beliefs.clone().revise(percept, shop.now, &shop.policy);
         let commanded =
             if let ShopEvent::Done { command, .. } = &percept.content { Some(command.product().clone()) } else { None };
         let product = commanded
             .or(revision.product)
             .map(|id| (id.clone(), shop.beliefs.product(id.as_str()).map(|product| stored(&**product))));
         assert_eq!(
-            ShopBeliefs::restored(earlier.beliefs.clone(), product).with_pause(shop.beliefs.is_paused()),
+            ShopBeliefs::restored(earlier.beliefs.clone(), product)
+                .with_pause(shop.beliefs.is_paused())
+                .with_response(shop.beliefs.response().map(stored)),
             shop.beliefs
         );
     });

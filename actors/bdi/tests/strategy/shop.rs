@@ -136,7 +136,7 @@ impl Shop {
 
     pub fn rule(&mut self, intention: &IntentionId, decision: MerchantDecision) -> Decision {
         let product = self.strategy.holder_of(intention).cloned().unwrap_or("FLAG".into());
-        self.hear(ShopEvent::MerchantDecision { product, intention: intention.clone(), decision })
+        self.hear(ShopEvent::MerchantDecision { product, intention: intention.clone(), decision, terms: None })
     }
 
     pub fn due(&self) -> Vec<ProductId> {

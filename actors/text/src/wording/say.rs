@@ -3,6 +3,7 @@
 use faden_bdi::advice::Choice;
 use faden_bdi::command::Say;
 use faden_bdi::id::ProductId;
+use faden_bdi::policy::Audience;
 use itertools::Itertools;
 
 use super::Writer;
@@ -137,7 +138,8 @@ impl Writer<'_> {
     fn discount(&mut self, product: &ProductId) {
         let Some(discount) = self.offer(product).and_then(|offer| offer.discount) else { return };
         let (percent, until) = (discount.percent.to_string(), self.date(discount.until));
-        self.tell("discount", &[("product", &self.title(product)), ("percent", &percent), ("until", &until)]);
+        let id = if discount.audience == Audience::Everyone { "discount-for-everyone" } else { "discount" };
+        self.tell(id, &[("product", &self.title(product)), ("percent", &percent), ("until", &until)]);
     }
 
     fn lead_back(&mut self, label: &str, products: &[ProductId]) {

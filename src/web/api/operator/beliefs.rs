@@ -16,7 +16,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{AsOf, Limit, Reply};
 use crate::import::intake::{self, Refusal, Report, Request};
-use crate::import::prices::{Options, Unit};
+use crate::import::prices::{Options, Unit, correction};
 use crate::web::body::Upload;
 use crate::web::problem::Problem;
 use crate::web::site::Site;
@@ -129,6 +129,8 @@ pub(crate) struct Import {
     #[serde(default)]
     #[param(value_type = Option<String>, pattern = "^(whole|cents|micros)$")]
     pub unit: Unit,
+    /// Corrects what columns are taken for: `Last seen=date;Stock=ignored`.
+    pub columns: Option<String>,
 }
 
 /// Import a competitor price file
@@ -139,12 +141,17 @@ pub(crate) struct Import {
 pub(crate) async fn import_prices(
     _: Operator,
     site: Data<Site>,
-    Query(Import { dry_run, competitor, unit }): Query<Import>,
+    Query(Import { dry_run, competitor, unit, columns }): Query<Import>,
     file: Upload,
 ) -> Reply<Report> {
-    let request =
-        Request { bytes: file.bytes.clone(), options: Options { competitor, unit }, dry_run, via: Channel::Api };
-    Ok(Json(intake::import(&site.agent, request).await?))
+    let columns = columns.iter().flat_map(|all| all.split_terminator(';')).map(correction).collect::<Result<_, _>>();
+    let options = Options {
+        competitor,
+        unit,
+        columns: columns.map_err(|cause| Problem::bad_request(format!("`columns`: {cause}")))?,
+    };
+    let request = Request { bytes: file.bytes.clone(), options, dry_run, via: Channel::Api, page: None };
+    Ok(Json(intake::import(&site.agent, &site.settings.prices.rates, request).await?))
 }
 
 impl From<Refusal> for Problem {

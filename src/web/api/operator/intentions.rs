@@ -2,6 +2,7 @@
 
 use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json, Path, Query};
+use chrono::Utc;
 use faden_actors::admin::approvals::Decided;
 use faden_actors::admin::audit::Channel;
 use faden_actors::admin::sessions::Standing;
@@ -9,6 +10,7 @@ use faden_actors::{Agent, Error, code};
 use faden_bdi::id::{IntentionId, SessionId};
 use faden_bdi::intention::{Kind, Level, Reason, Status, Transition};
 use faden_bdi::percept::MerchantDecision;
+use faden_bdi::reconsider::strategy::{StrategyIntention, Terms};
 use faden_bdi::time::Time;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -17,6 +19,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{AsOf, Reply};
 use crate::explain::words::Language;
 use crate::explain::{Why, explain, session_of};
+use crate::web::body;
 use crate::web::problem::Problem;
 use crate::web::site::Site;
 use crate::web::token::Operator;
@@ -49,6 +52,9 @@ pub(crate) struct Intention {
     /// Of a discount.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub percent: Option<u8>,
+    /// Of a proposal. It changes whenever a figure on its card does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    terms: Option<String>,
     desire: Option<String>,
     commitment: Option<String>,
     /// With `at`, it leaves out progress.
@@ -89,7 +95,7 @@ impl Intention {
         let (desire, commitment, committed_on) =
             kept.map(|kept| (kept.desire, kept.commitment, kept.committed_on)).unwrap_or_default();
         let kind = if Kind::Handover.has(&id) { Kind::Handover } else { Kind::Purchase };
-        let (level, (percent, plan, deadline)) = (Level::Session, Default::default());
+        let (level, (percent, terms, plan, deadline)) = (Level::Session, Default::default());
         Self {
             id,
             level,
@@ -98,6 +104,7 @@ impl Intention {
             status,
             reason,
             percent,
+            terms,
             desire,
             commitment,
             plan,
@@ -123,7 +130,14 @@ pub(super) async fn of_session(agent: &Agent, id: &SessionId, at: Option<Time>) 
 
 async fn of_strategy(agent: &Agent, at: Option<Time>) -> Result<Vec<Intention>, Error> {
     let Some(at) = at else {
-        return agent.inspector.strategy_intentions(MAX_ENDED).await?.iter().map(Intention::of).collect();
+        let (world, all) = (agent.world(), agent.inspector.strategy_intentions(MAX_ENDED).await?);
+        let terms = |stored: &StrategyIntention| match stored {
+            StrategyIntention::Discount(it) if it.status() == Status::Proposed => {
+                Terms::of(it, &world.beliefs, Utc::now(), agent.policy()).map(|terms| terms.digest)
+            }
+            _ => None,
+        };
+        return all.iter().map(|stored| Ok(Intention { terms: terms(stored), ..Intention::of(stored)? })).collect();
     };
     let stored = agent.inspector.strategy_intentions_at(at, MAX_ENDED).await?;
     stored.iter().filter_map(|stored| Intention::of(stored).map(|now| now.back_to(at)).transpose()).collect()
@@ -167,7 +181,7 @@ pub(crate) struct Within {
 #[into_params(parameter_in = Query)]
 pub(crate) struct Wording {
     #[param(inline)]
-    language: Option<Language>,
+    pub language: Option<Language>,
 }
 
 /// An intention's story in plain words
@@ -193,11 +207,21 @@ pub(crate) struct Outcome {
     pub reason: String,
 }
 
-async fn rule(site: &Site, id: &str, session: Option<SessionId>, decision: MerchantDecision) -> Reply<Outcome> {
+async fn rule(
+    site: &Site,
+    id: &str,
+    session: Option<SessionId>,
+    decision: MerchantDecision,
+    terms: Option<String>,
+) -> Reply<Outcome> {
     let (id, agent) = (IntentionId::from(id), &site.agent);
     let session = session_of(agent, &id, session).await?;
     let Decided { status, reason, is_followed } =
-        agent.approvals.decide(&id, session.as_ref(), decision, Channel::Api).await?;
+        agent.approvals.decide(&id, session.as_ref(), decision, terms, Channel::Api).await?;
+    if (decision, status) == (MerchantDecision::Approve, Status::Proposed) {
+        let detail = format!("cannot approve {id} on those terms: its figures have changed, so look at it again");
+        return Err(Problem::new(StatusCode::CONFLICT, detail));
+    }
     if !is_followed {
         let (word, status, cause) = (code(&decision), code(&status), Language::En.term("reason", &reason));
         return Err(Problem::new(StatusCode::CONFLICT, format!("cannot {word} {id}, which is {status}: {cause}")));
@@ -205,14 +229,26 @@ async fn rule(site: &Site, id: &str, session: Option<SessionId>, decision: Merch
     Ok(Json(Outcome { id: id.to_string(), status: code(&status), reason: code(&reason) }))
 }
 
+#[derive(Default, Deserialize, ToSchema)]
+pub(crate) struct Approval {
+    /// As listed with the proposal. Without them, it starts on whatever its figures are by now.
+    terms: Option<String>,
+}
+
 /// Approve a proposal
 ///
-/// It is checked against current beliefs first. If it no longer fits them, it ends and the answer is 409.
+/// The answer is 409 if `terms` are no longer the present ones, or if it no longer fits the beliefs and so ends.
 #[utoipa::path(
-    post, path = "/v1/intentions/{id}/approve", params(("id" = String, Path)), responses((status = OK, body = Outcome))
+    post, path = "/v1/intentions/{id}/approve", params(("id" = String, Path)), request_body = Option<Approval>,
+    responses((status = OK, body = Outcome)),
 )]
-pub(crate) async fn approve(_: Operator, site: Data<Site>, id: Path<String>) -> Reply<Outcome> {
-    rule(&site, &id, None, MerchantDecision::Approve).await
+pub(crate) async fn approve(
+    _: Operator,
+    site: Data<Site>,
+    id: Path<String>,
+    body::Json(approval): body::Json<Option<Approval>>,
+) -> Reply<Outcome> {
+    rule(&site, &id, None, MerchantDecision::Approve, approval.unwrap_or_default().terms).await
 }
 
 /// Reject a proposal
@@ -222,7 +258,7 @@ pub(crate) async fn approve(_: Operator, site: Data<Site>, id: Path<String>) -> 
     post, path = "/v1/intentions/{id}/reject", params(("id" = String, Path)), responses((status = OK, body = Outcome))
 )]
 pub(crate) async fn reject(_: Operator, site: Data<Site>, id: Path<String>) -> Reply<Outcome> {
-    rule(&site, &id, None, MerchantDecision::Reject).await
+    rule(&site, &id, None, MerchantDecision::Reject, None).await
 }
 
 /// End any intention, and its promotion
@@ -236,7 +272,7 @@ pub(crate) async fn end(
     id: Path<String>,
     Query(within): Query<Within>,
 ) -> Reply<Outcome> {
-    rule(&site, &id, within.session, MerchantDecision::End).await
+    rule(&site, &id, within.session, MerchantDecision::End, None).await
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]

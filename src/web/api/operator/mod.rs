@@ -5,6 +5,7 @@ pub(crate) mod inbox;
 pub(crate) mod intentions;
 pub(crate) mod metrics;
 pub(crate) mod people;
+pub(crate) mod proposals;
 pub(crate) mod records;
 pub(crate) mod status;
 
@@ -23,6 +24,8 @@ pub(super) fn routes(config: &mut ServiceConfig) {
     config
         .service(resource("/metrics").get(metrics::metrics))
         .service(resource("/v1/status").get(status::status))
+        .service(resource("/v1/proposals").get(proposals::proposals))
+        .service(resource("/v1/products/{product}/why").get(proposals::why_product))
         .service(resource("/v1/kpi").get(status::kpi))
         .service(resource("/v1/beliefs/{sku:.+}").get(beliefs::beliefs))
         .service(resource("/v1/search").get(beliefs::search))

@@ -28,3 +28,18 @@ const current = document.querySelector("nav [aria-current]");
 if (current instanceof HTMLElement) {
   current.parentElement?.scrollTo(current.offsetLeft + (current.offsetWidth - innerWidth) / 2, 0);
 }
+
+// Deciding proposals: the list stays where it was, and "all" ticks every row.
+const proposals = document.querySelector("form.proposals");
+if (proposals) {
+  const place = sessionStorage.getItem("proposals");
+  sessionStorage.removeItem("proposals");
+  if (place) scrollTo(0, Number(place));
+  proposals.addEventListener("submit", () => sessionStorage.setItem("proposals", String(scrollY)));
+  proposals.addEventListener("click", (event) => {
+    const { target } = event;
+    if (target instanceof HTMLButtonElement && event instanceof MouseEvent && event.detail > 1) event.preventDefault();
+    if (!(target instanceof HTMLInputElement) || target.id !== "all") return;
+    for (const box of proposals.querySelectorAll("input")) if (box.type === "checkbox") box.checked = target.checked;
+  });
+}

@@ -1,19 +1,21 @@
 //! All strategy intentions, and any intention's "why".
 
 use actix_web::web::{Path, Query};
+use chrono::Utc;
 use faden_actors::admin::approvals::Decided;
 use faden_actors::admin::audit::Channel;
 use faden_actors::code;
 use faden_bdi::id::SessionId;
 use faden_bdi::intention::{Kind, Status};
 use faden_bdi::percept::MerchantDecision;
-use faden_bdi::reconsider::strategy::StrategyIntention;
+use faden_bdi::reconsider::strategy::{StrategyIntention, Terms};
 use itertools::Itertools;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::proposals::{decision_buttons, figures};
-use crate::explain::strategy::state_of;
+use super::proposal::{details, figures};
+use crate::explain::forecast::signed;
+use crate::explain::strategy::{outcome_of, state_of};
 use crate::explain::words::{Language, say};
 use crate::explain::{Explainer, Step, Why, explain, session_of};
 use crate::web::api::operator::intentions::{MAX_ENDED, Within};
@@ -50,7 +52,10 @@ pub(super) fn table(request: &ConsoleRequest, intentions: &[StrategyIntention]) 
                 tr {
                     td {
                         a href=(why_link(intention.id(), None)) { (explainer.intention(intention)) }
-                        small { (l.term("reason", &reason)) }
+                        small {
+                            (l.term("reason", &reason))
+                            @if let Some(outcome) = outcome_of(intention) { " · " (signed(outcome.gain(), explainer.currency())) }
+                        }
                     }
                     td { (badge(l, "status", &status)) }
                     td.wide.number.soft { @if let Some(last) = intention.transitions().last() { (time(last.at)) } }
@@ -74,10 +79,44 @@ pub(in crate::web::console) async fn csv(request: ConsoleRequest) -> Page {
             .map(|transition| transition.map(|it| sheet::time(it.at)).unwrap_or_default());
         let (id, title, grounds) =
             (intention.id().to_string(), explainer.title(intention.product()), explainer.grounds(intention));
-        [id, code(&kind), subject.clone(), title, percent, code(&status), code(&reason), begun, changed, grounds]
+        let outcome =
+            outcome_of(intention).map(|it| [it.units, it.units_without, it.gross_profit, it.gross_profit_without]);
+        let [units, without, profit, profit_without] =
+            outcome.map(|it| it.map(|it| it.to_string())).unwrap_or_default();
+        let (kind, subject, status, reason) = (code(&kind), subject.clone(), code(&status), code(&reason));
+        [
+            id,
+            kind,
+            subject,
+            title,
+            percent,
+            status,
+            reason,
+            begun,
+            changed,
+            grounds,
+            units,
+            without,
+            profit,
+            profit_without,
+        ]
     });
-    let header =
-        ["id", "kind", "subject", "title", "percent", "status", "reason", "begun_utc", "changed_utc", "grounds"];
+    let header = [
+        "id",
+        "kind",
+        "subject",
+        "title",
+        "percent",
+        "status",
+        "reason",
+        "begun_utc",
+        "changed_utc",
+        "grounds",
+        "units",
+        "units_without",
+        "gross_profit",
+        "gross_profit_without",
+    ];
     sheet::download("intentions", request.language, header, rows)
 }
 
@@ -90,11 +129,19 @@ pub(in crate::web::console) async fn why(
     let why = explain(request.agent(), &id.as_str().into(), within.session, l).await?;
     let intentions = world.strategy.holder_of(&why.id).and_then(|holder| world.strategy.intentions_for(holder));
     let open_discount = intentions.and_then(|intentions| intentions.discounts().find(|discount| discount.id == why.id));
+    let terms = open_discount.and_then(|it| Terms::of(it, &world.beliefs, Utc::now(), request.agent().policy()));
     let content = html! {
-        .row.spread { h1 { (why.title) " " (badge(l, "status", &why.status)) } (controls(&request, &why)) }
+        .row.spread { h1 { (why.title) " " (badge(l, "status", &why.status)) } (controls(&request, &why, terms.as_ref())) }
         .card {
-            p.lead { (why.grounds) }
-            @if let Some(discount) = open_discount { (figures(&request, &world, discount)) }
+            @match open_discount.zip(terms.as_ref()) {
+                Some((running, terms)) if running.is_active() => {
+                    p.lead { (why.grounds) }
+                    h3 { (say!(l, "proposal-now")) }
+                    (figures(&request, &world, running, terms))
+                }
+                Some(proposal) => (details(&request, &world, proposal, &[])),
+                None => p.lead { (why.grounds) },
+            }
             .row.spread {
                 @if let Some(id) = &why.product { a href=(product_link(id)) { (say!(l, "why-product")) } }
                 @if let Some(id) = &why.session { a href={ "/console/sessions/" (id) } { (say!(l, "why-session")) } }
@@ -112,11 +159,18 @@ pub(in crate::web::console) async fn why(
     Ok(request.page(if why.session.is_some() { Section::Sessions } else { Section::Intentions }, &why.title, content))
 }
 
-fn controls(request: &ConsoleRequest, why: &Why) -> Markup {
+fn controls(request: &ConsoleRequest, why: &Why, terms: Option<&Terms>) -> Markup {
     let (l, action) = (request.language, why_link(&why.id, why.session.as_ref()));
     let warning = if why.session.is_some() { say!(l, "end-purchase-warning") } else { say!(l, "end-warning") };
     match why.status {
-        Status::Proposed if why.session.is_none() => request.form(&action, decision_buttons(request)),
+        Status::Proposed if why.session.is_none() => request.form(
+            &action,
+            html! {
+                input type="hidden" name="terms" value=[terms.map(|terms| &terms.digest)];
+                button.primary name="ruling" value="approve" { (say!(l, "approve")) }
+                button name="ruling" value="reject" { (say!(l, "reject")) }
+            },
+        ),
         _ if Kind::Handover.has(&why.id) => html! { a.button href="/console/inbox" { (say!(l, "menu-inbox")) } },
         status if status.is_open() => request.confirmed(&say!(l, "end"), &warning, &action, ("ruling", "end")),
         _ => html! {},
@@ -143,7 +197,7 @@ fn lines(l: Language, step: &Step, session: Option<&SessionId>) -> Markup {
 pub(in crate::web::console) struct Word {
     #[serde(rename = "ruling")]
     decision: MerchantDecision,
-    back: Option<String>,
+    terms: Option<String>,
 }
 
 pub(in crate::web::console) async fn rule(
@@ -153,16 +207,15 @@ pub(in crate::web::console) async fn rule(
 ) -> Page {
     let id = id.as_str().into();
     let session = session_of(request.agent(), &id, within.session).await?;
-    let Decided { is_followed, .. } =
-        request.agent().approvals.decide(&id, session.as_ref(), word.decision, Channel::Console).await?;
+    let Decided { is_followed, status, .. } =
+        request.agent().approvals.decide(&id, session.as_ref(), word.decision, word.terms, Channel::Console).await?;
     let notice = match word.decision {
+        _ if status == Status::Proposed => "changed",
         _ if !is_followed => "overtaken",
         MerchantDecision::Approve => "approved",
         MerchantDecision::Reject => "rejected",
         MerchantDecision::End | MerchantDecision::SwitchedOff => "ended",
     };
-    // With more to decide, the list is where to go on. Otherwise the story shows what came of it.
-    let goes_on = is_followed && word.back.is_some() && request.agent().world().strategy.proposals().next().is_some();
-    let page = if goes_on { "/console/proposals".to_owned() } else { why_link(&id, session.as_ref()) };
+    let page = why_link(&id, session.as_ref());
     Ok(see_other(&format!("{page}{}notice={notice}", if page.contains('?') { '&' } else { '?' })))
 }

@@ -9,6 +9,7 @@ use faden_bdi::money::{Currency, percent_of};
 use itertools::Itertools;
 use maud::{Markup, html};
 
+use super::campaigns;
 use super::proposals::pause_switch;
 use crate::explain::words::{Language, percent, say};
 use crate::web::api::operator::status::{Status, currency};
@@ -30,6 +31,7 @@ pub(in crate::web::console) async fn show(request: ConsoleRequest, view: Query<V
     let first = today - Days::new(u64::from(view.days()) - 1);
     let days = kpi::by_day(request.agent().store().as_ref()).await?.split_off(&first);
     let counts = Counts::sum(days.values());
+    let campaigns = campaigns::summary(&request, first.and_time(NaiveTime::MIN).and_utc()).await?;
     let content = html! {
         .row.spread { h1 { (say!(l, "menu-overview")) } (pause_switch(&request)) }
         (tiles(l, &status))
@@ -37,6 +39,7 @@ pub(in crate::web::console) async fn show(request: ConsoleRequest, view: Query<V
             .row.spread { h2 { (say!(l, "funnel")) } (request.periods(&view)) }
             (funnel(l, &counts, currency(request.agent())))
         }
+        (campaigns)
         section.card {
             h2 { (say!(l, "kpi")) }
             dl.facts {

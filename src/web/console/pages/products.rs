@@ -32,20 +32,31 @@ use crate::web::console::request::ConsoleRequest;
 const LINES: usize = 8;
 const OWN_PRICE_LINES: usize = 3;
 const NAMES_A_LINE: usize = 6;
+const MAX_FOUND: usize = 200;
+const MAX_QUERY_CHARS: usize = 200;
 const ENDED_SEARCHED: usize = 5000;
 
 pub(in crate::web::console) async fn list(request: ConsoleRequest, view: Query<View>) -> Page {
     let (l, world, now) = (request.language, request.agent().world(), Utc::now());
     let (sought, exact) =
         (view.q.to_lowercase(), world.beliefs.resolve(view.q.trim()).map(|(product, _)| product.id()));
+    let found = match view.q.trim() {
+        "" => Vec::new(),
+        words => {
+            request.agent().inspector.search(words.chars().take(MAX_QUERY_CHARS).collect(), None, MAX_FOUND).await?
+        }
+    };
+    let rank = |product: &Product| exact.into_iter().chain(&found).position(|id| id == product.id());
+    // The chat's search leaves out what is hidden, and takes no part of a word.
     let matches = |product: &&Arc<Product>| {
         let text = || format!("{} {} {}", product.id(), product.listing().title, product.category()).to_lowercase();
-        exact == Some(product.id()) || sought.split_whitespace().all(|word| text().contains(word))
+        rank(product).is_some() || sought.split_whitespace().all(|word| text().contains(word))
     };
     let threats =
         world.beliefs.products().filter(matches).map(|it| (it, Threat::to(it, now, request.agent().policy())));
-    let all =
-        threats.sorted_by_cached_key(|(_, threat)| std::cmp::Reverse(threat.as_ref().map(Threat::undercut_percent)));
+    let all = threats.sorted_by_cached_key(|(product, threat)| {
+        (rank(product).unwrap_or(usize::MAX), std::cmp::Reverse(threat.as_ref().map(Threat::undercut_percent)))
+    });
     let all = all.collect_vec();
     let content = html! {
         .row.spread {
@@ -110,13 +121,17 @@ pub(in crate::web::console) async fn show(request: ConsoleRequest, view: Query<V
     let doubt = |doubted: &Doubted| {
         format!("{} {}", explainer.shop_event(&doubted.source, &doubted.event), explainer.verdict(doubted.verdict))
     };
-    let chart = |kind, label, series| {
+    let standing = explainer.standing(product, &world, now, policy);
+    let chart = |kind, label, (series, left_out): (Vec<Series>, usize)| {
         let is_here = |event: &ShopEvent| matches!(event, ShopEvent::Stock { .. }) == (kind == Kind::Units);
         let marks =
             course.doubted.iter().filter(|(_, it)| is_here(&it.event)).map(|(at, it)| (*at, doubt(it))).collect();
         let shown = intentions.iter().filter(|it| matches!(it, StrategyIntention::Steer(_)) == (kind == Kind::Units));
         let bands = shown.flat_map(|intention| bands(explainer, product, intention, course.since, now)).collect();
-        Chart { label, from: course.since, to: now, kind, series, bands, marks }.draw()
+        html! {
+            (Chart { label, from: course.since, to: now, kind, series, bands, marks }.draw())
+            @if left_out > 0 { small { (say!(l, "chart-left-out", count = left_out)) } }
+        }
     };
     let content = html! {
         .row.spread {
@@ -130,6 +145,8 @@ pub(in crate::web::console) async fn show(request: ConsoleRequest, view: Query<V
                 div { dt { (say!(l, "room")) } dd.figure { (percent(room_percent(product, &policy.strategy))) } }
                 div { dt { (say!(l, "stock")) } dd.figure { (or_dash(units(product))) } }
             }
+            @for line in &standing.lines { p.soft.lead { (line) } }
+            @if let Some(id) = &standing.discount { a href=(why_link(id, None)) { (say!(l, "why")) } }
         }
         section.card {
             h2 { (say!(l, "product-prices", currency = product.currency())) }
@@ -205,24 +222,28 @@ fn by_variant<'a>(product: &Product, course: &'a Course, figure: fn(Sku) -> Figu
     lines.sorted_by_key(|(name, points)| (lowest_last(points), name.clone())).collect()
 }
 
-fn prices(request: &ConsoleRequest, product: &Product, course: &Course) -> Vec<Series> {
+fn prices(request: &ConsoleRequest, product: &Product, course: &Course) -> (Vec<Series>, usize) {
     let (own, ours) = (by_variant(product, course, Figure::Price), say!(request.language, "our-price"));
     let name = |variants| if own.len() == 1 { ours.clone() } else { format!("{ours} ({variants})") };
+    let own_left_out = own.len().saturating_sub(OWN_PRICE_LINES);
     let own = own.iter().take(OWN_PRICE_LINES).map(|(variants, points)| (name(variants), *points));
     let rivals = course.figures.iter().filter_map(|(figure, points)| match figure {
         Figure::Rival(name, None) => Some((name.clone(), points)),
         Figure::Rival(name, Some(sku)) => Some((format!("{name} ({sku})"), points)),
         _ => None,
     });
-    coloured(own.chain(rivals.sorted_by_key(|(_, points)| lowest_last(points))).collect())
+    let (series, left_out) = coloured(own.chain(rivals.sorted_by_key(|(_, points)| lowest_last(points))).collect());
+    (series, left_out + own_left_out)
 }
 
-fn coloured(lines: Vec<(String, &Points)>) -> Vec<Series> {
+/// With the number of lines that are left out.
+fn coloured(lines: Vec<(String, &Points)>) -> (Vec<Series>, usize) {
+    let left_out = lines.len().saturating_sub(LINES);
     let series = (0..LINES).zip(lines).map(|(number, (name, points))| {
         let points = points.iter().map(|(at, value)| (*at, value.and_then(|value| value.to_f64())));
         Series { name, colour: format!("c{number}"), points: points.collect() }
     });
-    series.collect()
+    (series.collect(), left_out)
 }
 
 fn variants(request: &ConsoleRequest, product: &Product) -> Markup {

@@ -164,7 +164,7 @@ fn price(world: &World, product: &Product) -> Markup {
     html! {
         @for offer in offers.iter() {
             @if let Some(price) = offer.price(&Default::default()) { span.price { (price) } }
-            @if let Some(discount) = offer.discount { span.offer { "−" (discount.percent) " % with the newsletter" } }
+            @if let Some(discount) = offer.discount { span.offer { "−" (discount.percent) " %" @if discount.audience.is_default() { " with the newsletter" } } }
         }
     }
 }

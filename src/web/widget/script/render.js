@@ -78,7 +78,7 @@ class Renderer {
 
   /** @param {(isHelpful: boolean) => Promise<unknown>} rate A second tap takes the first one back. */
   thumb(rate) {
-    const thanks = element("span", { role: "status" });
+    const thanks = element("span", { "aria-live": "polite" });
     const press = (/** @type {boolean} */ isDown) => {
       button.ariaPressed = String(isDown);
       thanks.textContent = isDown ? this.texts.rated : "";

@@ -3,14 +3,15 @@
 use rust_decimal::Decimal;
 
 use super::review::Review;
-use super::{Discount, Grounds, StrategyIntention};
+use super::{Discount, Grounds, Inputs, StrategyIntention};
 use crate::belief::product::{Product, Variant};
 use crate::command::ShopCommand;
 use crate::desire::{Desire, Situation};
+use crate::forecast::Outcome;
 use crate::id::{IntentionId, ProductId};
 use crate::intention::{Intention, Proposal, Reason, Status};
 use crate::market::{gap_percent, room_percent};
-use crate::policy::{Commitment, Mode};
+use crate::policy::{Commitment, Edition, Mode};
 use crate::time::after;
 
 /// Nothing has been staked on a proposal, so it follows desires under any commitment strategy.
@@ -56,7 +57,7 @@ impl Review<'_> {
         let commitment = commitment_of(discount);
         let reason = (self.why_forbidden(discount.plan.percent, product, undercut))
             .or_else(|| commitment.drops_the_unattainable().then(|| self.why_unattainable(product, undercut))?)
-            .or_else(|| commitment.follows_desires().then(|| self.why_unwanted(undercut))?);
+            .or_else(|| commitment.follows_desires().then(|| self.why_unwanted(discount, undercut))?);
         reason.map(|reason| (Status::Abandoned, reason))
     }
 
@@ -84,14 +85,26 @@ impl Review<'_> {
         (!stands_in).then_some(Reason::NeighbourUnfit)
     }
 
-    fn why_unwanted(&self, undercut: &Product) -> Option<Reason> {
-        let Some(threat) = self.threat(undercut) else { return Some(Reason::CompetitorPriceStale) };
-        let desires = self.desires(Some(&threat), Situation { is_defending: true, ..Situation::default() });
+    fn why_unwanted(&self, discount: &Intention<Discount>, undercut: &Product) -> Option<Reason> {
+        let then = &discount.committed_on.threat;
+        let threat = if discount.is_active() { self.threat(undercut) } else { self.current_threat(undercut) };
+        let desires = self.desires(threat.as_ref(), Situation { is_defending: true, ..Situation::default() });
         if desires.prefers(Desire::DefendMarketShare, Desire::ProtectMargin) {
             return None;
         }
-        let has_retreated = threat.undercut_percent() < self.limits.defend_at_percent;
-        Some(if has_retreated { Reason::CompetitorRetreated } else { Reason::DesireShifted })
+        if undercut.rivals().iter().any(|rival| then.is_offer_of(rival) && rival.is_sold_out()) {
+            return Some(Reason::CompetitorSoldOut);
+        }
+        let Some(threat) = threat else { return Some(Reason::CompetitorPriceStale) };
+        let our_cut = then.ours.amount - undercut.price_of(then.sku.as_ref()).unwrap_or(then.ours).amount;
+        let their_rise = threat.theirs.value().amount - then.theirs.value().amount;
+        Some(match () {
+            () if threat.undercut_percent() >= self.limits.defend_at_percent => Reason::DesireShifted,
+            () if self.inputs.policy.edition == Edition::First => Reason::CompetitorRetreated,
+            () if our_cut > their_rise.max(Decimal::ZERO) => Reason::OwnPriceCut,
+            () if their_rise > Decimal::ZERO => Reason::CompetitorRetreated,
+            () => Reason::DesireShifted,
+        })
     }
 
     /// Proposes the discount, as the successor of one that runs on the same product.
@@ -134,6 +147,7 @@ impl Review<'_> {
                 product: discount.plan.product.clone(),
                 percent: discount.plan.percent,
                 until: discount.deadline,
+                audience: discount.plan.audience,
             };
             intentions.outbox.push(command.clone());
             decision.commands.push(command);
@@ -154,7 +168,7 @@ impl Review<'_> {
     }
 
     fn end_discount(&mut self, holder: &ProductId, id: &IntentionId, status: Status, reason: Reason) {
-        let now = self.inputs.now;
+        let Inputs { beliefs, policy, now, .. } = self.inputs;
         let mut ended = None;
         self.edit(holder, |intentions, decision| {
             let is_meant = |discount: &mut Intention<Discount>| discount.id == *id;
@@ -175,6 +189,9 @@ impl Review<'_> {
             }
             ended = Some((discount.plan.product.clone(), discount.is_active()));
             intentions.wait = None;
+            let promoted = beliefs.product(discount.plan.product.as_str()).filter(|it| it.promotion() == Some(id));
+            let tally = promoted.and_then(|product| beliefs.tally(product, now, policy));
+            discount.plan.outcome = tally.map(|tally| Outcome::new(tally, policy.strategy.campaign_cost).into());
             discount.plan.is_running = false;
             discount.turn(status, reason, now, &mut decision.status_changes);
             decision.ended.push(StrategyIntention::Discount(discount));

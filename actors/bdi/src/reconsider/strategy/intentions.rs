@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::belief::Belief;
 use crate::command::ShopCommand;
+use crate::forecast::{Forecast, Outcome};
 use crate::id::{Category, IntentionId, ProductId, Sku};
 use crate::intention::{Intention, Kind, Plan, Transition};
 use crate::market::Threat;
 use crate::money::{Money, percent_of};
+use crate::policy::Audience;
 use crate::time::Time;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +23,7 @@ impl Plan for Steer {
     type Grounds = Belief<u32>;
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Discount {
     /// The discounted product: the undercut one, or its neighbour.
     pub product: ProductId,
@@ -30,6 +32,17 @@ pub struct Discount {
     pub percent: u8,
     /// The shop has confirmed the promotion.
     pub is_running: bool,
+    #[serde(default, skip_serializing_if = "Audience::is_default")]
+    pub audience: Audience,
+    /// It is given to learn from, and may not pay.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_trial: bool,
+    /// Where the cost model has chosen it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forecast: Option<Box<Forecast>>,
+    /// Once it has run and ended, in a shop with sales on record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Box<Outcome>>,
 }
 
 impl Plan for Discount {
@@ -108,6 +121,8 @@ pub enum Awaited {
     Product(ProductId),
     /// A place among the discounts that may run at once.
     Place,
+    /// A place among the trials.
+    Trial,
     /// A step of its own: the last one had too much to weigh.
     Turn,
 }

@@ -1,14 +1,20 @@
 //! The merchant's word: approving, rejecting or ending an intention, and pausing them all.
 
-use super::Awaited;
 use super::review::Review;
+use super::{Awaited, Inputs, Terms};
 use crate::id::{IntentionId, ProductId};
 use crate::intention::{Reason, Status};
 use crate::percept::{MerchantDecision, ShopEvent};
 
 impl Review<'_> {
     /// A decision on an intention that has ended, or that it does not fit, changes nothing.
-    pub(super) fn follow(&mut self, product: &ProductId, id: &IntentionId, decision: MerchantDecision) {
+    pub(super) fn follow(
+        &mut self,
+        product: &ProductId,
+        id: &IntentionId,
+        decision: MerchantDecision,
+        seen: Option<&str>,
+    ) {
         let holds =
             |holder: &&ProductId| self.strategy.intentions_for(holder).is_some_and(|intentions| intentions.holds(id));
         let Some(holder) = [product].into_iter().chain(self.strategy.discounted.get(product)).find(holds).cloned()
@@ -20,6 +26,7 @@ impl Review<'_> {
         let due = ShopEvent::Due { product: holder.clone() };
         match decision {
             MerchantDecision::Approve | MerchantDecision::Reject if !is_proposal(self) => return,
+            MerchantDecision::Approve if seen.is_some() && seen != self.terms_for(&holder).as_deref() => {}
             MerchantDecision::Approve => {
                 // Time has passed since the proposal was last checked, and the settings may have changed.
                 let discounted = self.latest_for(&holder).map(|proposal| proposal.plan.product.clone());
@@ -34,6 +41,11 @@ impl Review<'_> {
         }
         self.wake_those_waiting_for(&holder);
         self.run(&holder, &due, false);
+    }
+
+    fn terms_for(&self, holder: &ProductId) -> Option<String> {
+        let Inputs { beliefs, policy, now, .. } = self.inputs;
+        Terms::of(self.latest_for(holder)?, beliefs, now, policy).map(|terms| terms.digest)
     }
 
     fn decline(&mut self, holder: &ProductId, id: &IntentionId, reason: Reason) {

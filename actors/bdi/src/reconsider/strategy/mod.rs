@@ -1,11 +1,13 @@
 //! ρ for the shop: which scarce variants to steer away from, and which products to discount.
 
+mod depth;
 mod discount;
 mod intentions;
 mod merchant;
 mod neighbour;
 mod review;
 mod steer;
+mod terms;
 mod weigh;
 
 use std::sync::Arc;
@@ -15,9 +17,11 @@ use review::Review;
 use serde::{Deserialize, Serialize};
 
 pub use self::intentions::{Awaited, Discount, Grounds, ProductIntentions, Steer, StrategyIntention, Wait};
+pub use self::terms::Terms;
 use crate::belief::shop::{Revision, ShopBeliefs};
 use crate::command::ShopCommand;
 use crate::desire::Ranking;
+use crate::forecast::Forecast;
 use crate::id::{IntentionId, ProductId, Sku};
 use crate::intention::{Intention, Status, StatusChange};
 use crate::market::is_ample;
@@ -33,6 +37,8 @@ pub struct Strategy {
     discounted: OrdMap<ProductId, ProductId>,
     waiting: OrdMap<Awaited, OrdSet<ProductId>>,
     with_commands: OrdSet<ProductId>,
+    /// The products whose intentions hold a trial.
+    trials: OrdSet<ProductId>,
 }
 
 /// δ's and ρ's account of one percept.
@@ -81,6 +87,9 @@ pub enum Blocker {
     /// The pause after the product's last discount.
     Resting,
     TooManyRunning,
+    /// With the forecast of the best depth, or of the one that ran.
+    Unprofitable(Box<Forecast>),
+    TooManyTrials,
 }
 
 /// What one step may read.
@@ -101,8 +110,8 @@ impl Strategy {
             _ if revision.verdict.is_rejected() => {}
             (ShopEvent::Pause { paused: true }, _) => review.pause(),
             (ShopEvent::Done { product: holder, command }, _) => review.settle(holder, command),
-            (ShopEvent::MerchantDecision { intention, decision, .. }, Some(product)) => {
-                review.follow(product, intention, *decision)
+            (ShopEvent::MerchantDecision { intention, decision, terms, .. }, Some(product)) => {
+                review.follow(product, intention, *decision, terms.as_deref())
             }
             (_, Some(product)) => review.run(product, event, revision.is_delivery()),
             (_, None) => {}
@@ -156,6 +165,9 @@ impl Strategy {
         if !intentions.outbox.is_empty() {
             self.with_commands.insert(id.clone());
         }
+        if intentions.discounts().any(|discount| discount.plan.is_trial) {
+            self.trials.insert(id.clone());
+        }
         if intentions != ProductIntentions::default() {
             self.by_product.insert(id.clone(), Arc::new(intentions));
         }
@@ -178,6 +190,7 @@ impl Strategy {
         if !old.outbox.is_empty() {
             self.with_commands.remove(id);
         }
+        self.trials.remove(id);
     }
 
     fn waiting_for(&self, awaited: &Awaited) -> impl Iterator<Item = &ProductId> + use<'_> {

@@ -11,7 +11,7 @@ use crate::desire::{Ranking, Situation, rank};
 use crate::id::ProductId;
 use crate::market::Threat;
 use crate::percept::ShopEvent;
-use crate::policy::StrategyPolicy;
+use crate::policy::{Edition, StrategyPolicy};
 
 /// Bounds one step. Whatever is left over becomes due, and gets a step of its own.
 const MAX_WEIGHINGS: usize = 64;
@@ -63,7 +63,8 @@ impl<'a> Review<'a> {
         let holder = self.strategy.discounted.get(id).filter(|holder| *holder != id).cloned();
         holder.iter().chain([id]).for_each(|id| self.check_discounts(id));
         let has_moved = has_rested || self.decision.status_changes.len() > status_changes;
-        let is_about_stock = matches!(event, ShopEvent::Stock { .. } | ShopEvent::Sold { .. });
+        let is_about_stock =
+            matches!(event, ShopEvent::Stock { .. } | ShopEvent::Sold { .. } | ShopEvent::SoldEarlier { .. });
         let may_be_freer = has_moved || !(is_about_stock || matches!(event, ShopEvent::CompetitorPrice { .. }));
         if may_be_freer {
             self.wake_those_waiting_for(id);
@@ -139,6 +140,9 @@ impl<'a> Review<'a> {
         if let Some((_, id)) = self.has_free_place().then(|| self.first_in_line()).flatten() {
             self.wake(&id.clone());
         }
+        let has_place = self.strategy.trials.len() < self.limits.max_trials;
+        let next = self.strategy.waiting_for(&Awaited::Trial).next().filter(|_| has_place).cloned();
+        next.iter().for_each(|id| self.wake(id));
     }
 
     fn has_free_place(&self) -> bool {
@@ -161,15 +165,31 @@ impl<'a> Review<'a> {
         self.inputs.beliefs.product(id.as_str()).map(AsRef::as_ref)
     }
 
-    pub fn threat(&self, product: &Product) -> Option<Threat> {
+    pub fn current_threat(&self, product: &Product) -> Option<Threat> {
         Threat::to(product, self.inputs.now, self.inputs.policy)
+    }
+
+    /// A running discount was promised for its whole time, so its competitor's price stands until there is news of it.
+    pub fn threat(&self, product: &Product) -> Option<Threat> {
+        let Inputs { policy, now, .. } = self.inputs;
+        let running = self.discount_for(product.id()).filter(|it| it.is_active() && policy.edition != Edition::First);
+        let unheard_of = running.map(|discount| &discount.committed_on.threat).filter(|then| {
+            let mut offers = product.rivals().iter().filter(|rival| then.is_offer_of(rival));
+            !offers.any(|rival| rival.is_sold_out() || rival.current_price(now, &policy.beliefs).is_some())
+        });
+        let standing =
+            unheard_of.and_then(|it| Some(Threat { ours: product.price_of(it.sku.as_ref())?, ..it.clone() }));
+        standing.into_iter().chain(self.current_threat(product)).max_by_key(Threat::undercut_percent)
     }
 
     /// δ, for a product that has room for a discount unless `situation` says otherwise.
     pub fn desires(&self, threat: Option<&Threat>, situation: Situation) -> Ranking {
         let room_percent = situation.room_percent.or(Some(self.limits.min_discount_percent));
         let undercut_percent = threat.map(Threat::undercut_percent);
-        rank(&Situation { undercut_percent, room_percent, ..situation }, self.inputs.policy)
+        rank(
+            &Situation { undercut_percent, room_percent, weighs_profit: self.weighs_profit(), ..situation },
+            self.inputs.policy,
+        )
     }
 
     pub fn edit(&mut self, id: &ProductId, change: impl FnOnce(&mut ProductIntentions, &mut Decision)) {

@@ -1,5 +1,7 @@
 //! Weighing alternatives: the costly part of ρ, done only when enough has changed since commitment.
 
+use std::time::Duration;
+
 use rust_decimal::Decimal;
 
 use super::discount::commitment_of;
@@ -11,6 +13,9 @@ use crate::id::ProductId;
 use crate::intention::{Intention, Reason};
 use crate::market::{Threat, matching_percent, room_percent};
 use crate::policy::Mode;
+use crate::time::after;
+
+const FORECAST_LIFE: Duration = Duration::from_secs(20 * 60 * 60);
 
 impl<'a> Review<'a> {
     pub(super) fn weigh(&mut self, id: &ProductId) {
@@ -32,6 +37,10 @@ impl<'a> Review<'a> {
         }
         self.decision.weighed = true;
         let awaited = self.answer(product, &grounds.threat).err();
+        // Under the cost model, the wait also says when a discount was last weighed.
+        let is_watched =
+            self.weighs_profit() && self.latest_for(id).is_some_and(|it| commitment_of(it).follows_desires());
+        let awaited = awaited.or(is_watched.then_some(Awaited::Market));
         self.set_wait(id, awaited.zip(self.grounds_for(product)));
     }
 
@@ -89,14 +98,14 @@ impl<'a> Review<'a> {
             && with_room().prefers(Desire::DefendMarketShare, Desire::ProtectMargin)
     }
 
-    fn is_material(&self, drift_percent: Decimal) -> bool {
+    pub(super) fn is_material(&self, drift_percent: Decimal) -> bool {
         drift_percent >= self.limits.replan_after_percent
     }
 
     fn is_worth_replanning(&self, latest: &Intention<Discount>, grounds: &Grounds) -> bool {
         let then = &latest.committed_on;
         commitment_of(latest).follows_desires()
-            && (self.is_material(grounds.drift_percent(then)) || grounds.scarce != then.scarce)
+            && (self.weighs_profit() || self.is_material(grounds.drift_percent(then)) || grounds.scarce != then.scarce)
     }
 
     /// A refusal holds until a price moves, or until the answer would fall on another product.
@@ -120,6 +129,10 @@ impl<'a> Review<'a> {
         let drift = grounds.drift_percent(&wait.weighed_on);
         // Next to a discount the move since commitment is material already, so any further one may tip the scales.
         let has_moved = self.is_material(drift) || (self.discount_for(id).is_some() && !drift.is_zero());
+        // Sales and stock move a forecast too, so it is made again with each day's price.
+        let seen_at = |grounds: &Grounds| grounds.threat.theirs.observed_at();
+        let is_outdated = self.weighs_profit()
+            && (drift >= Decimal::ONE || after(seen_at(&wait.weighed_on), FORECAST_LIFE) <= seen_at(grounds));
         let has_come = match wait.awaited {
             Awaited::Stock => {
                 self.product(id).is_some_and(|product| product.variants().iter().any(|variant| variant.is_buyable()))
@@ -127,7 +140,7 @@ impl<'a> Review<'a> {
             Awaited::Turn => true,
             _ => false,
         };
-        !has_moved && !has_come && grounds.scarce == wait.weighed_on.scarce
+        !has_moved && !is_outdated && !has_come && grounds.scarce == wait.weighed_on.scarce
     }
 
     pub(super) fn set_wait(&mut self, id: &ProductId, wait: Option<(Awaited, Grounds)>) {
@@ -137,14 +150,14 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn block(&mut self, product: &ProductId, by: Blocker) {
+    pub(super) fn block(&mut self, product: &ProductId, by: Blocker) {
         let blocked = Blocked { discount_on: product.clone(), by };
         if !self.decision.blocked.contains(&blocked) {
             self.decision.blocked.push(blocked);
         }
     }
 
-    fn wait_for<T>(&mut self, awaited: Awaited, product: &ProductId, by: Blocker) -> Result<T, Awaited> {
+    pub(super) fn wait_for<T>(&mut self, awaited: Awaited, product: &ProductId, by: Blocker) -> Result<T, Awaited> {
         self.block(product, by);
         Err(awaited)
     }
@@ -152,6 +165,10 @@ impl<'a> Review<'a> {
     /// Commits to the best discount, or says what has to happen first.
     fn answer(&mut self, undercut: &'a Product, threat: &Threat) -> Result<(), Awaited> {
         let id = undercut.id();
+        // Nothing new is promised on a price that only a running discount still holds to.
+        if self.current_threat(undercut).as_ref() != Some(threat) {
+            return Err(Awaited::Market);
+        }
         let target = self.choose_target(undercut)?;
         let grounds = self.grounds(undercut, target, threat.clone());
         let Some(percent) = matching_percent(grounds.price, *threat.theirs.value(), grounds.room_percent, self.limits)
@@ -164,8 +181,9 @@ impl<'a> Review<'a> {
             let blocker = if self.has_room(target) { Blocker::AlreadyCheaper } else { Blocker::MarginFloor };
             return self.wait_for(Awaited::Product(target.id().clone()), target.id(), blocker);
         };
-        let plan = Discount { product: target.id().clone(), answers: id.clone(), percent, is_running: false };
-        self.justify_switch(&plan)?;
+        let (product, answers, audience) = (target.id().clone(), id.clone(), self.limits.audience);
+        let matching = Discount { product, answers, percent, audience, ..Discount::default() };
+        let plan = self.choose_depth(matching, target, threat)?;
         self.make_way_for(&plan, threat)?;
         self.commit(plan, grounds);
         Ok(())
@@ -192,7 +210,7 @@ impl<'a> Review<'a> {
     }
 
     /// A new depth for the same product must gain more than the switch costs.
-    fn justify_switch(&mut self, plan: &Discount) -> Result<(), Awaited> {
+    pub(super) fn justify_switch(&mut self, plan: &Discount) -> Result<(), Awaited> {
         let holder = &plan.answers;
         let gain_over = |other: Option<&Intention<Discount>>| {
             other
