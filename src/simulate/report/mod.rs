@@ -105,7 +105,7 @@ impl Report {
     fn sweep_figures(&self) -> Figures {
         let costs = self.sweep.iter().map(|point| whole(point.campaign_cost)).unique();
         let best = |point: &SweepPoint| {
-            // The tuned policy has other thresholds, and would hide what commitment alone does.
+            // No shop can run the oracle, and the tuned policy was fitted to this market.
             let untuned = point
                 .policies
                 .iter()
@@ -120,8 +120,8 @@ impl Report {
         let by_speed = self.sweep.chunk_by(|a, b| a.speed == b.speed);
         Figures {
             title: format!(
-                "The most profitable policy besides faden-tuned, by the market's speed and a campaign's cost in {} \
-                 (~: level with faden within the interval)",
+                "The most profitable policy besides faden-tuned and oracle, by the market's speed and a campaign's \
+                 cost in {} (~: level with faden within the interval)",
                 self.currency
             ),
             header: ["speed".to_owned()].into_iter().chain(costs).collect(),
