@@ -5,7 +5,7 @@ use faden_actors::store::journal::ShopStep;
 use faden_bdi::belief::{self, Change, Verdict};
 use faden_bdi::command::ShopCommand;
 use faden_bdi::forecast::Outcome;
-use faden_bdi::id::{IntentionId, ProductId, Source};
+use faden_bdi::id::{ProductId, Source};
 use faden_bdi::intention::{Intention, Kind, Reason, Status, StatusChange};
 use faden_bdi::market::Threat;
 use faden_bdi::money::Money;
@@ -176,9 +176,8 @@ impl Explainer<'_> {
             Blocker::Intention(id) => Some(id.clone()),
             _ => None,
         };
-        let is_steer = |id: &IntentionId| id.as_str().starts_with("steer-");
         let cause = match &see {
-            Some(id) if is_steer(id) => say!(self.language, "blocker-steer"),
+            Some(id) if Kind::Steer.has(id) => say!(self.language, "blocker-steer"),
             _ => self.language.term("blocker", by),
         };
         let text = say!(self.language, "why-blocked", product = self.title(discount_on), cause = cause);

@@ -7,7 +7,8 @@ use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::command::ShopCommand;
 use faden_bdi::id::{ProductId, Source};
 use faden_bdi::intention::{Kind, Status};
-use faden_bdi::percept::{ClaimedPrice, Percept, ShopEvent};
+use faden_bdi::market::room_percent;
+use faden_bdi::percept::{ClaimedPrice, Percept, ProductSheet, ShopEvent};
 use faden_bdi::policy::Policy;
 use faden_bdi::reconsider::strategy::Strategy;
 use faden_bdi::step::shop::Step;
@@ -131,4 +132,14 @@ pub(super) fn believed(assortment: &Assortment, policy: &Policy) -> ShopBeliefs 
         );
     }
     beliefs
+}
+
+/// By product: the deepest discount that faden's margin floor and settings allow.
+pub(super) fn deepest_discounts(assortment: &Assortment, policy: &Policy) -> Vec<u8> {
+    let (beliefs, limits) = (believed(assortment, policy), &policy.strategy);
+    let deepest = |sheet: &ProductSheet| {
+        let product = beliefs.product(sheet.id.as_str()).filter(|product| !product.is_left_alone(limits));
+        product.map_or(0, |product| room_percent(product, limits).min(limits.max_discount_percent))
+    };
+    assortment.sheets.iter().map(deepest).collect()
 }

@@ -2,10 +2,9 @@
 //!
 //! It does not know the future. Like faden, it keeps the margin floor and goes no deeper than the competitor.
 
-use faden_bdi::market::room_percent;
 use faden_bdi::policy::Policy;
 
-use super::agent::believed;
+use super::agent::deepest_discounts;
 use super::assortment::{Assortment, Product};
 use super::market::{Merchandiser, Signal, Storefront, usual_sales};
 use super::scenario::Scenario;
@@ -45,18 +44,16 @@ impl Known {
 
 impl<'a> Oracle<'a> {
     pub fn new(assortment: &'a Assortment, scenario: &Scenario, policy: &Policy, seed: u64) -> Self {
-        let (beliefs, limits, products) = (believed(assortment, policy), &policy.strategy, &assortment.products);
+        let (deepest, limits, products) =
+            (deepest_discounts(assortment, policy), &policy.strategy, &assortment.products);
         let usual = usual_sales(scenario, products.len(), seed);
-        let known = products.iter().zip(&assortment.sheets).zip(usual).map(|((product, sheet), usual)| {
-            let believed = beliefs.product(sheet.id.as_str()).filter(|product| !product.is_left_alone(limits));
-            Known {
-                room_percent: believed.map_or(0, |it| room_percent(it, limits).min(limits.max_discount_percent)),
-                usual,
-                levels: vec![f64::INFINITY; scenario.competitors.count],
-                bins: product.variants.iter().map(|variant| (variant.stock, None)).collect(),
-                similar_to: Vec::new(),
-                discounted_until: 0,
-            }
+        let known = products.iter().zip(deepest).zip(usual).map(|((product, room_percent), usual)| Known {
+            room_percent,
+            usual,
+            levels: vec![f64::INFINITY; scenario.competitors.count],
+            bins: product.variants.iter().map(|variant| (variant.stock, None)).collect(),
+            similar_to: Vec::new(),
+            discounted_until: 0,
         });
         let mut known: Vec<_> = known.collect();
         for (index, product) in products.iter().enumerate() {

@@ -1,9 +1,8 @@
 //! A rules engine: "undercut by so much, so match the competitor for some days". It keeps faden's margin floor.
 
-use faden_bdi::market::room_percent;
 use faden_bdi::policy::Policy;
 
-use super::agent::believed;
+use super::agent::deepest_discounts;
 use super::assortment::Assortment;
 use super::market::{Merchandiser, Signal, Storefront};
 use super::scenario::Rule;
@@ -27,16 +26,12 @@ struct Watched {
 
 impl Rules {
     pub fn new(assortment: &Assortment, rule: Rule, policy: &Policy) -> Self {
-        let (beliefs, limits) = (believed(assortment, policy), &policy.strategy);
-        let products = assortment.products.iter().zip(&assortment.sheets).map(|(product, sheet)| {
-            let believed = beliefs.product(sheet.id.as_str()).filter(|product| !product.is_left_alone(limits));
-            Watched {
-                price: product.price,
-                room_percent: believed
-                    .map_or(0, |product| room_percent(product, limits).min(limits.max_discount_percent)),
-                stock: product.variants.iter().map(|variant| variant.stock).collect(),
-                discounted_until: 0,
-            }
+        let (deepest, limits) = (deepest_discounts(assortment, policy), &policy.strategy);
+        let products = assortment.products.iter().zip(deepest).map(|(product, room_percent)| Watched {
+            price: product.price,
+            room_percent,
+            stock: product.variants.iter().map(|variant| variant.stock).collect(),
+            discounted_until: 0,
         });
         Self { rule, min_percent: limits.min_discount_percent, products: products.collect(), day: 0 }
     }

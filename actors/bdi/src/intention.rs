@@ -37,7 +37,7 @@ impl Kind {
 
     /// Whether this is the id of such an intention.
     pub fn has(self, id: &IntentionId) -> bool {
-        id.as_str().starts_with(self.serves().0)
+        Self::of(id.as_str()) == Some(self)
     }
 
     /// The kind of intention that has such an id.

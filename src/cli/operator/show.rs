@@ -52,6 +52,10 @@ fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Stri
     table.trim_fmt()
 }
 
+fn wrapped(rows: Vec<Vec<String>>) -> String {
+    grid(rows).set_width(STORY_WIDTH).set_content_arrangement(ContentArrangement::Dynamic).trim_fmt()
+}
+
 fn second(time: Time) -> String {
     time.format("%Y-%m-%d %H:%M:%S").to_string()
 }
@@ -108,13 +112,10 @@ pub(super) fn proposals(Proposals { proposals }: Proposals) -> String {
 
 pub(super) fn standing(Standing { discount, lines, .. }: Standing) -> String {
     let rows = lines.into_iter().chain(discount.map(|id| format!("[{id}]"))).map(|line| row![line]);
-    grid(rows).set_width(STORY_WIDTH).set_content_arrangement(ContentArrangement::Dynamic).trim_fmt()
+    wrapped(rows.collect())
 }
 
 pub(super) fn why(why: &Why, language: Language) -> String {
-    let wrapped = |rows: Vec<Vec<String>>| {
-        grid(rows).set_width(STORY_WIDTH).set_content_arrangement(ContentArrangement::Dynamic).trim_fmt()
-    };
     let title = format!("{} ({})", why.title, language.term("status", &why.status));
     let steps = why.steps.iter().map(|step| {
         let lines = step.lines.iter().map(|line| {

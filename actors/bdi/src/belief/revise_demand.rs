@@ -35,19 +35,20 @@ impl ShopBeliefs {
         if is_sale && self.response.is_none() {
             self.response = Some(Arc::new(Response::starting(now)));
         }
-        let Some(mut response) = self.response().cloned() else {
+        let Some(response) = self.response() else {
             if run != product.run {
                 self.amend(&product.id, |product| product.run = run);
             }
             return;
         };
-        let mut demand = Self::demand_of(before, &response, now, policy).into_owned();
+        let demand = Self::demand_of(before, response, now, policy);
         let (old, stocked) = (demand.spell, stocked(&product));
         let undercut = match percept.content {
             ShopEvent::Stock { .. } if stocked == old.stocked => return,
             ShopEvent::Stock { .. } => old.undercut,
             _ => undercut(&product, now, policy),
         };
+        let (mut response, mut demand) = (response.clone(), demand.into_owned());
         let has_changed = run != product.run || (undercut - old.undercut).abs() >= NOTICEABLE;
         demand.spell = Spell { stocked, ..old.counted_to(now) };
         if has_changed || days_between(old.since, now) >= SPELL_DAYS {
