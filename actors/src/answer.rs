@@ -5,7 +5,7 @@ use faden_bdi::id::Sku;
 use faden_bdi::money::{Currency, Money};
 use faden_bdi::need::Options;
 use faden_bdi::offer::OfferSnapshot;
-use faden_text::wording::{Quantities, Reply, Style, title};
+use faden_text::wording::{Charge, Quantities, Reply, Style, title};
 use itertools::Itertools;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rust_decimal::Decimal;
@@ -28,6 +28,10 @@ pub struct Answer {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct CartView {
     pub cart: Vec<CartItem>,
+    /// What the total holds besides the lines.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub charges: Vec<Charge>,
+    /// With a connected shop, all that it would charge.
     pub total: Option<Decimal>,
     #[schema(value_type = Option<String>)]
     pub currency: Option<Currency>,
@@ -66,6 +70,18 @@ pub struct Resumed {
     pub cart: CartView,
     pub epoch: u32,
     pub transcript: Vec<Exchange>,
+    /// What the shop has taken out of the cart since the latest reply. Its own pages may no longer say so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+/// The answer to a product view.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Noted {
+    pub epoch: u32,
+    /// As when a conversation is resumed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -100,6 +116,7 @@ impl CartView {
         let is_ready = !items.is_empty() && items.iter().all(|item| item.shortage.is_none());
         Self {
             cart: items,
+            charges: Charge::all_in(cart, &style),
             total: total.map(Money::rounded),
             currency: total.map(|total| total.currency),
             total_text: total.map(|total| style.money(total)),

@@ -7,17 +7,19 @@ use faden_bdi::cart::Cart;
 use faden_bdi::catalogue::Catalogue;
 use faden_bdi::id::{CustomerId, SessionId};
 use faden_bdi::percept::{Percept, SessionEvent};
+use faden_bdi::step::session::SessionState;
 use faden_text::action::Action;
+use faden_text::wording::{Setting, word};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::answer::{Answer, CartView, Exchange, Resumed};
+use crate::answer::{Answer, CartView, Exchange, Noted, Resumed};
 use crate::messages::{FinishTurn, Perceive, ReadShopper, Remember, Stimulus};
 use crate::ports::shop::Shopper;
 use crate::session::digest::{Failure, FailureKind};
 use crate::session::locks::Locks;
 use crate::session::transaction::{Request, SessionTransaction};
-use crate::session::{Caller, ID_BYTES, Session, retry_on_conflict};
+use crate::session::{Caller, ID_BYTES, Session, retry_on_conflict, views};
 use crate::shared::Shared;
 use crate::store::{journal, kpi};
 use crate::supervision::Recipient;
@@ -41,11 +43,13 @@ pub struct Message {
     pub page: Option<String>,
     /// A tap, of which `text` is only the label.
     pub action: Option<Action>,
+    /// The page's, which becomes the session's.
+    pub locale: Option<String>,
 }
 
 impl Message {
     pub fn new(text: impl Into<String>) -> Self {
-        Self { id: random_hex(8), text: text.into(), page: None, action: None }
+        Self { id: random_hex(8), text: text.into(), page: None, action: None, locale: None }
     }
 }
 
@@ -94,10 +98,19 @@ impl Chat {
         self.in_order(session, async move { retry_on_conflict(|| chat.read_conversation(&caller)).await }).await
     }
 
-    /// The shopper has opened a product's page. Returns the session's epoch.
-    pub async fn viewed(&self, caller: Caller, subject: String) -> Result<u32, Error> {
+    /// The shopper has opened a product's page.
+    pub async fn viewed(&self, caller: Caller, subject: String) -> Result<Noted, Error> {
         let (chat, session) = (self.clone(), caller.session.clone());
         self.in_order(session, async move { retry_on_conflict(|| chat.note_view(&caller, &subject)).await }).await
+    }
+
+    /// The shopper has withdrawn her consent: the session's views go, and the customer's.
+    pub async fn forget_views(&self, caller: Caller) -> Result<(), Error> {
+        let (chat, session) = (self.clone(), caller.session.clone());
+        let forget = async move {
+            retry_on_conflict(|| async { views::forget(&chat.shared, chat.enter(&caller, None).await?).await }).await
+        };
+        self.in_order(session, forget).await
     }
 
     /// The shopper's thumb on the reply to this message. A thumbs-up takes a thumbs-down back.
@@ -160,6 +173,9 @@ impl Chat {
 
     async fn answer(&self, mut session: SessionTransaction, message: &Message) -> Result<Answer, Error> {
         if session.answer.is_none() {
+            if let Some(locale) = &message.locale {
+                session.record.locale = locale.as_str().into();
+            }
             session =
                 self.perceive.ask(Perceive { session, stimulus: Stimulus::Message(message.clone().into()) }).await?;
         }
@@ -189,32 +205,67 @@ impl Chat {
         session.commit().await
     }
 
-    async fn read_conversation(&self, caller: &Caller) -> Result<Resumed, Error> {
-        let SessionTransaction { id, record, shop, request, .. } = self.enter(caller, None).await?;
-        let journal = match request.as_ref().is_some_and(|request| request.is_in_doubt) {
-            true => Vec::new(),
-            false => journal::of_session(self.shared.store().as_ref(), &id).await?,
-        };
-        let mut transcript = journal::transcript(journal.into_iter().map(|(_, entry)| entry));
-        transcript.drain(..transcript.len().saturating_sub(TRANSCRIPT_EXCHANGES));
-        let cart = request.and_then(|request| request.cart).unwrap_or_default();
-        let in_cart = cart.lines.iter().filter_map(|line| shop.product_of(line.sku.as_str())).map(|found| found.id());
-        let catalogue = Catalogue { beliefs: &shop, quotes: &record.quotes, now: Utc::now() };
-        let offers = catalogue.offers(&self.shared.world().strategy, in_cart);
-        let cart = CartView::of(&cart, &offers, &record, &self.shared.deps);
-        Ok(Resumed { cart, epoch: record.epoch, transcript })
+    /// Any read of a Shopware cart uses up the shop's own notice of a line that it has taken out.
+    async fn follow_cart(&self, caller: &Caller) -> Result<SessionTransaction, Error> {
+        let session = self.enter(caller, None).await?;
+        let (known, is_free) = (session.record.state.beliefs.cart(), session.record.unfinished.is_none());
+        let read = session.request.as_ref().and_then(|request| request.cart.clone());
+        match read.filter(|cart| is_free && self.shared.deps.shop.has_carts() && cart.lines != known.lines) {
+            Some(cart) => {
+                let stimulus = Stimulus::now(self.shared.deps.shop.source(), SessionEvent::CartRead { cart });
+                self.perceive.ask(Perceive { session, stimulus }).await
+            }
+            None => Ok(session),
+        }
     }
 
-    async fn note_view(&self, caller: &Caller, subject: &str) -> Result<u32, Error> {
-        let mut session = self.enter(caller, None).await?;
+    /// The cart as it was just read, and what is to be said of it.
+    fn standing(&self, session: &SessionTransaction) -> (CartView, Option<String>) {
+        let (SessionTransaction { record, shop, request, faq, .. }, deps) = (session, &self.shared.deps);
+        let cart = request.as_ref().and_then(|request| request.cart.clone()).unwrap_or_default();
+        let SessionState { beliefs, agenda } = &record.state;
+        let skus = cart.lines.iter().map(|line| &line.sku).chain(agenda.known_lines().iter().map(|line| &line.sku));
+        let products = skus.filter_map(|sku| shop.product_of(sku.as_str())).map(|found| found.id());
+        let catalogue = Catalogue { beliefs: shop, quotes: &record.quotes, now: Utc::now() };
+        let (offers, locale) = (&catalogue.offers(&self.shared.world().strategy, products), &record.reply_locale());
+        let (language, contact, policy) = (session.language(), &deps.tuning.contact, &deps.policy);
+        let setting = Setting { language, locale, offers, beliefs, agenda, faq, contact, policy };
+        let notice = word(&agenda.corrections(&cart, offers), None, &setting).text;
+        (CartView::of(&cart, offers, record, deps), Some(notice).filter(|notice| !notice.is_empty()))
+    }
+
+    async fn read_conversation(&self, caller: &Caller) -> Result<Resumed, Error> {
+        let session = self.follow_cart(caller).await?;
+        let journal = match session.request.as_ref().is_some_and(|request| request.is_in_doubt) {
+            true => Vec::new(),
+            false => journal::of_session(self.shared.store().as_ref(), &session.id).await?,
+        };
+        let since_reply = journal.iter().rev().take_while(|(_, entry)| entry.answer.is_none());
+        let has_ordered = since_reply.flat_map(|(_, entry)| &entry.steps).any(|step| match &step.percept.content {
+            // Word of the order may come later than its empty cart.
+            SessionEvent::CartRead { cart } => cart.is_empty(),
+            event => matches!(event, SessionEvent::Ordered { .. }),
+        });
+        let mut transcript = journal::transcript(journal.into_iter().map(|(_, entry)| entry));
+        transcript.drain(..transcript.len().saturating_sub(TRANSCRIPT_EXCHANGES));
+        if let Some(Exchange { answer: Answer { reply, .. }, .. }) = transcript.last_mut().filter(|_| has_ordered) {
+            (reply.choices, reply.actions, reply.wants_checkout) = Default::default();
+        }
+        let (cart, notice) = self.standing(&session);
+        Ok(Resumed { cart, epoch: session.record.epoch, transcript, notice })
+    }
+
+    async fn note_view(&self, caller: &Caller, subject: &str) -> Result<Noted, Error> {
+        let mut session = self.follow_cart(caller).await?;
         let product = session.shop.resolve(subject).ok_or(Error::NotFound("product"))?.0.id().clone();
         let percept = Arc::new(Percept::new("shopper", Utc::now(), SessionEvent::Viewed { product }));
+        let (_, notice) = self.standing(&session);
         // Without the request, the shop is asked for no prices.
         let is_in_doubt = session.request.take().is_some_and(|request| request.is_in_doubt);
         let session = self.perceive.ask(Perceive { session, stimulus: Stimulus::Percept(percept.clone()) }).await?;
         if let Some(customer) = session.record.customer.filter(|_| !is_in_doubt) {
             self.remember.ask(Remember { customer, percept }).await?;
         }
-        Ok(session.record.epoch)
+        Ok(Noted { epoch: session.record.epoch, notice })
     }
 }

@@ -46,12 +46,15 @@ impl Deadlines {
             self.review(due).await?;
             let due =
                 world.strategy.due(&world.beliefs, now, &shared.deps.policy).filter(|id| !quarantined.contains(*id));
-            for id in due.cloned().collect_vec() {
-                if !self.review(vec![id.clone()]).await? {
-                    quarantined.insert(id);
+            let due = due.cloned().collect_vec();
+            drop(world);
+            if !self.review(due.clone()).await? {
+                for id in due {
+                    if !self.review(vec![id.clone()]).await? {
+                        quarantined.insert(id);
+                    }
                 }
             }
-            drop(world);
             if !self.wake_sessions(now).await? {
                 tokio::time::sleep(TICK).await;
             }

@@ -34,3 +34,9 @@ pub enum Error {
     #[error("{0}")]
     Failed(String),
 }
+
+impl Error {
+    pub(crate) fn is_store_full(&self) -> bool {
+        matches!(self, Self::Store(error) if error.is_full())
+    }
+}

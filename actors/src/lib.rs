@@ -22,6 +22,7 @@ pub mod session;
 pub mod settings;
 mod shared;
 pub mod store;
+pub mod store_health;
 mod summarizer;
 pub mod supervision;
 mod system;

@@ -15,6 +15,7 @@ use rust_decimal::Decimal;
 use crate::leader::{BATCH, Unit, Writer};
 use crate::messages::{Arrival, Deliver};
 use crate::ports::store::{Entry, Write};
+use crate::queue::SHOP_SOURCE;
 use crate::queue::event::{Body, Event, Who};
 use crate::shared::Shared;
 use crate::store::unread::Unread;
@@ -99,7 +100,8 @@ fn sort(world: &World, received: Received) -> (Vec<Unit>, Vec<Personal>) {
         match event {
             Err(cause) => unit.fault = Some(cause),
             Ok(Marked { mut event, marker, is_duplicate }) => {
-                event.time.get_or_insert(entry.id.time());
+                // After Redis's clock has been ahead, ids stay in the future until that time has come.
+                event.time.get_or_insert(entry.id.time().min(Utc::now()));
                 let about_shopper = split(event, is_duplicate, world, &mut unit);
                 personal.extend(about_shopper.map(|(who, percept, amounts)| Personal {
                     amounts,
@@ -125,6 +127,8 @@ fn split(
 ) -> Option<(Who, Percept<SessionEvent>, Amounts)> {
     let Event { source, id, time, body } = event;
     let at = time?;
+    unit.is_announcement = source.as_str() == SHOP_SOURCE
+        && matches!(body, Body::ProductsChanged { .. } | Body::OrderPlaced { .. } | Body::ShopChanged);
     let arrival =
         |event, event_id| Arrival { percept: Percept::new(source.clone(), at, event), event_id, is_duplicate };
     match body {

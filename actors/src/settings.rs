@@ -13,6 +13,8 @@ pub struct Tuning {
     pub supervision: Supervision,
     pub retention: Retention,
     pub lease: Duration,
+    /// How long a mass delisting waits for the operator.
+    pub delisting_hold: Duration,
     pub in_flight: usize,
     pub queue_length: usize,
     /// How a shopper reaches a person.
@@ -71,6 +73,7 @@ impl Default for Tuning {
             supervision: Supervision::default(),
             retention: Retention::default(),
             lease: Duration::from_secs(4),
+            delisting_hold: Duration::from_secs(60 * 60),
             in_flight: 512,
             queue_length: 500_000,
             contact: String::new(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use faden_bdi::belief::quotes::Quotes;
 use faden_bdi::belief::shop::ShopBeliefs;
@@ -21,11 +21,14 @@ use crate::Error;
 use crate::counters::Counters;
 use crate::llm::Models;
 use crate::ports::shop::Shop;
-use crate::ports::store::{EntryId, Store};
+use crate::ports::store::{EntryId, Store, Take};
 use crate::queue::Queue;
 use crate::settings::Tuning;
+use crate::store::keys;
 use crate::supervision::{Component, HealthLog, Probe, Supervisor};
-use crate::world::World;
+use crate::world::{Head, World};
+
+const LOOK_EVERY: Duration = Duration::from_millis(20);
 
 /// What the agent is given.
 #[derive(Clone)]
@@ -67,6 +70,8 @@ pub(crate) struct Shared {
     pub worlds: watch::Receiver<Arc<World>>,
     /// The catalogue is loaded.
     pub is_ready: AtomicBool,
+    /// When the store was last found to have lost data, and what it was.
+    pub loss: Mutex<Option<(Instant, String)>>,
     pub stopping: CancellationToken,
     /// Turns and what follows them, which a shutdown waits for.
     pub work: TaskTracker,
@@ -85,6 +90,7 @@ impl Shared {
             faq: Mutex::new(deps.faq.clone().into()),
             worlds,
             is_ready: AtomicBool::new(false),
+            loss: Mutex::default(),
             stopping: CancellationToken::new(),
             work: TaskTracker::new(),
             runtime: Handle::current(),
@@ -124,9 +130,9 @@ impl Shared {
             work.await
         });
         let outcome = task.await.map_err(|error| Error::Failed(error.to_string()))?;
-        // A full Redis still renews the lease, so only a refused commit shows that it is full.
-        let refusal = outcome.as_ref().err().filter(|error| matches!(error, Error::Store(_)));
-        self.health.component(Component::Store).report("sessions", refusal);
+        // That it is full is for `store_health` to tell, which also sees the end of it.
+        let failure = outcome.as_ref().err().filter(|error| matches!(error, Error::Store(_)) && !error.is_store_full());
+        self.health.component(Component::Store).report("sessions", failure);
         outcome
     }
 
@@ -134,11 +140,34 @@ impl Shared {
     pub async fn settled(&self, entry: EntryId, patience: Duration) -> bool {
         let settle = async {
             let mut world = self.worlds.clone();
-            let asked = world.wait_for(|world| world.head.queue >= entry).await.ok()?.head.reads_asked;
+            world.wait_for(|world| world.head.queue >= entry).await.ok()?;
+            let asked = self.taken(keys::QUEUE, entry).await?.head.reads_asked;
             let then = world.wait_for(|world| world.head.reads_done >= asked).await.ok()?.clone();
-            let commands: Vec<_> = then.strategy.outbox().collect();
-            world.wait_for(|world| world.strategy.outbox().all(|open| !commands.contains(&open))).await.ok().map(drop)
+            self.commands_done(&then).await
         };
-        matches!(tokio::time::timeout(patience, self.stopping.run_until_cancelled(settle)).await, Ok(Some(Some(()))))
+        self.within(patience, settle).await.is_some()
+    }
+
+    /// The world once `entry` has left `log`. Ids alone do not tell, since the store's clock may have jumped.
+    pub async fn taken(&self, log: &str, entry: EntryId) -> Option<Arc<World>> {
+        let (store, mut world) = (self.store(), self.worlds.clone());
+        loop {
+            if store.entries(log, entry..=entry, Take::First(1)).await.is_ok_and(|left| left.is_empty())
+                && let Ok(head) = Head::read(store.as_ref()).await
+            {
+                return Some(world.wait_for(|world| world.head.version >= head.version).await.ok()?.clone());
+            }
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
+    /// Waits until the shop has confirmed the commands that were open `then`.
+    pub async fn commands_done(&self, then: &World) -> Option<()> {
+        let (commands, mut world) = (Vec::from_iter(then.strategy.outbox()), self.worlds.clone());
+        world.wait_for(|world| world.strategy.outbox().all(|open| !commands.contains(&open))).await.ok().map(drop)
+    }
+
+    pub async fn within<T>(&self, patience: Duration, wait: impl Future<Output = Option<T>>) -> Option<T> {
+        tokio::time::timeout(patience, self.stopping.run_until_cancelled(wait)).await.ok()??
     }
 }

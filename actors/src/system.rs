@@ -24,7 +24,7 @@ use crate::chat::Chat;
 use crate::chatter::Chatter;
 use crate::counters::Counters;
 use crate::deadlines::Deadlines;
-use crate::leader::{self, Task, Writer, retention};
+use crate::leader::{self, Task, Writer, retention, urgent};
 use crate::llm::Models;
 use crate::planner::{Planner, outbox};
 use crate::ports::shop::ShopError;
@@ -37,7 +37,7 @@ use crate::store::keys;
 use crate::summarizer::Summarizer;
 use crate::supervision::{Component, ComponentHealth, Health, Mailbox, Role, State};
 use crate::world::World;
-use crate::{Error, queue_consumer};
+use crate::{Error, queue_consumer, store_health};
 
 /// Longer than a turn with a slow shop and model, and shorter than systemd's patience.
 const DRAIN_LIMIT: Duration = Duration::from_secs(30);
@@ -110,6 +110,8 @@ impl Agent {
         agent.shared.work.spawn(leader::run(agent.writer.clone(), move || leading.leader_tasks()));
         agent.shared.work.spawn(agent.teaching.clone().follow());
         agent.shared.work.spawn(log_health(agent.shared.clone()));
+        let watch = store_health::run(agent.shared.clone());
+        agent.shared.work.spawn(agent.shared.stopping.clone().run_until_cancelled_owned(watch));
         agent
     }
 
@@ -157,6 +159,7 @@ impl Agent {
         vec![
             (component(Component::Lease), writer().keep_lease().boxed()),
             (component(Component::Queue), queue_consumer::run(writer(), retriever.recipient()).boxed()),
+            (component(Component::Queue), urgent::run(writer()).boxed()),
             (actor(Role::Retriever), catalogue::run(writer()).boxed()),
             (actor(Role::Retriever), audit::run(writer()).boxed()),
             (actor(Role::Planner), outbox::run(writer(), planner.recipient()).boxed()),
@@ -181,8 +184,8 @@ impl Agent {
     /// Whether a message could be answered right now.
     pub async fn readiness(&self) -> Result<(), Error> {
         self.shared.check_open()?;
-        self.store().field(keys::LEASE, keys::HOLDER).await?;
-        Ok(())
+        let (version, ()) = tokio::try_join!(self.store().field(keys::SHOP, keys::VERSION), self.store().check_room())?;
+        version.map(drop).ok_or(Error::NotReady)
     }
 
     /// Returns once the catalogue is loaded.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use backon::{BackoffBuilder, ExponentialBuilder};
+use backon::{BackoffBuilder, ExponentialBuilder, Retryable};
 use faden_actors::queue::{Intake, Offered};
 use futures_util::StreamExt;
 use lapin::message::Delivery;
@@ -21,6 +21,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+const LONGEST_STORE_PAUSE: Duration = Duration::from_secs(2);
 const DEAD_SUFFIX: &str = ".dead";
 /// AMQP allows 255 bytes.
 const MAX_NAME_BYTES: usize = 255 - DEAD_SUFFIX.len();
@@ -66,7 +67,7 @@ impl Settings {
 /// For the health log: `Ok` while messages are being read, or else the cause.
 pub type Status = Result<(), String>;
 
-/// Relays messages until `shutdown`, and connects again after any failure.
+/// Relays messages until `shutdown`, and connects again after any failure of the broker.
 pub async fn run(
     settings: Settings,
     intake: Arc<dyn Intake>,
@@ -82,7 +83,7 @@ pub async fn run(
                 status.send_replace(Ok(())).ok();
                 tracing::info!(queue = settings.queue, "reading percepts from AMQP");
                 let since = tokio::time::Instant::now();
-                let relayed = shutdown.run_until_cancelled(relay(consumer, &*intake)).await;
+                let relayed = shutdown.run_until_cancelled(relay(consumer, &*intake, &status)).await;
                 // The broker puts back whatever was not acknowledged.
                 close(connection).await;
                 let Some(Err(error)) = relayed else { return };
@@ -154,15 +155,20 @@ async fn subscribe(settings: &Settings) -> anyhow::Result<(Connection, Consumer)
 }
 
 /// One at a time, which keeps the sender's order. Ends only with an error.
-async fn relay(mut consumer: Consumer, intake: &dyn Intake) -> anyhow::Result<()> {
+async fn relay(mut consumer: Consumer, intake: &dyn Intake, status: &watch::Sender<Status>) -> anyhow::Result<()> {
     while let Some(delivery) = consumer.next().await {
-        settle(delivery.context("the connection broke")?, intake).await?;
+        settle(delivery.context("the connection broke")?, intake, status).await?;
     }
     bail!("the broker has ended the subscription")
 }
 
-async fn settle(delivery: Delivery, intake: &dyn Intake) -> anyhow::Result<()> {
-    match intake.offer(&delivery.data).await? {
+async fn settle(delivery: Delivery, intake: &dyn Intake, status: &watch::Sender<Status>) -> anyhow::Result<()> {
+    // The message is held, not handed back: a quorum queue counts each delivery, and gives up after twenty.
+    let pauses = ExponentialBuilder::new().with_min_delay(FIRST_PAUSE).with_max_delay(LONGEST_STORE_PAUSE);
+    let offer = (|| intake.offer(&delivery.data)).retry(pauses.without_max_times());
+    let offered = offer.notify(|error, _| drop(status.send_replace(Err(error.to_string())))).await?;
+    status.send_if_modified(|status| std::mem::replace(status, Ok(())).is_err());
+    match offered {
         Offered::Queued => delivery.ack(Default::default()).await?,
         Offered::Malformed(cause) => {
             tracing::warn!(cause, "a malformed AMQP message is dead-lettered");

@@ -1,6 +1,6 @@
 //! The shop as a product file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -11,91 +11,106 @@ use faden_actors::ports::shop::{
     Audit, Goods, LineTarget, Order, Page, Promotion, Shop, ShopError, Shopper, ShopperContext,
 };
 use faden_actors::queue::Intake;
-use faden_bdi::belief::product::Product;
-use faden_bdi::belief::quotes::Quote;
+use faden_bdi::belief::product::{Product, Variant};
+use faden_bdi::belief::quotes::Quoted;
 use faden_bdi::cart::Cart;
 use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{IntentionId, Source};
 use faden_bdi::order::Orders;
 use faden_bdi::time::Time;
-use futures_util::stream::{self, BoxStream};
-use futures_util::{StreamExt, TryFutureExt};
-use itertools::Itertools;
+use futures_util::stream::BoxStream;
+use futures_util::{FutureExt, StreamExt};
 use parking_lot::Mutex;
+use tokio::task::spawn_blocking;
 
-use crate::import::catalog::{self, Catalog, Defaults};
+use crate::import::catalog::file::{Contents, ProductFile};
+use crate::import::catalog::{Catalog, Defaults};
 
-const PRODUCTS_A_PAGE: usize = 2000;
 const PROBLEMS_LOGGED: usize = 100;
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-
-#[derive(Clone, Debug)]
-pub enum ProductFile {
-    At(PathBuf),
-    BuiltIn(&'static [u8]),
-}
 
 pub struct FileShop {
     file: ProductFile,
     defaults: Defaults,
+    /// For a URL.
+    fetch_every: Duration,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
     /// Read at the start, so that a bad file stops it, and kept for the first sync.
-    unlisted: Mutex<Option<Vec<Page>>>,
+    unlisted: Option<Page>,
     /// When a sale price next begins or ends.
-    changes_at: Mutex<Option<Time>>,
+    changes_at: Option<Time>,
+    /// The digest of the latest contents, and their time.
+    version: Option<(String, Time)>,
 }
 
 impl FileShop {
-    pub fn open(file: ProductFile, defaults: Defaults) -> anyhow::Result<Self> {
-        let (pages, changes_at) = read(&file, &defaults).context("shop.catalog")?;
-        Ok(Self { file, defaults, unlisted: Mutex::new(Some(pages)), changes_at: Mutex::new(changes_at) })
+    /// A URL is not asked yet.
+    pub fn open(file: ProductFile, defaults: Defaults, fetch_every: Duration) -> anyhow::Result<Self> {
+        let shop = Self { file, defaults, fetch_every, state: Mutex::default() };
+        if let Some(contents) = shop.file.load_local() {
+            let read = contents.and_then(|it| Ok((shop.note(&it), shop.file.parse(&it, &defaults)?)));
+            let (saved_at, catalog) = read.context("shop.catalog")?;
+            let page = shop.page(catalog, saved_at);
+            shop.state.lock().unlisted = Some(page);
+        }
+        Ok(shop)
     }
 
     /// Has the file read again when it has changed and then stayed the same for a moment, or a sale price is due.
     pub async fn watch(self: Arc<Self>, intake: Arc<dyn Intake>) {
-        let ProductFile::At(path) = &self.file else { return };
-        let (mut announced, mut latest) = (modified(path), modified(path));
+        let modified = || self.file.path().and_then(modified);
+        let (mut announced, mut latest) = (modified(), modified());
         loop {
             tokio::time::sleep(LOOK_EVERY).await;
-            let is_at_rest = std::mem::replace(&mut latest, modified(path)) == latest;
-            let is_due = |at: &mut Time| *at <= Utc::now();
-            if latest != announced || self.changes_at.lock().as_mut().is_some_and(is_due) {
-                self.unlisted.lock().take();
-                let due = self.changes_at.lock().take_if(is_due);
+            let is_at_rest = std::mem::replace(&mut latest, modified()) == latest;
+            let due = self.state.lock().changes_at.filter(|at| *at <= Utc::now());
+            if latest != announced || due.is_some() {
+                self.state.lock().unlisted = None;
                 if is_at_rest && intake.shop_changed().await.is_ok() {
-                    announced = latest;
-                } else if due.is_some() {
-                    *self.changes_at.lock() = due;
+                    self.state.lock().changes_at.take_if(|at| Some(*at) == due);
+                    // Only the leader reads it, and the others compare theirs with that.
+                    if std::mem::replace(&mut announced, latest) != latest {
+                        self.file.load().await.inspect(|contents| _ = self.note(contents)).ok();
+                    }
                 }
             }
         }
     }
-}
 
-fn unavailable(error: impl ToString) -> ShopError {
-    ShopError::Unavailable(error.to_string())
+    /// Returns since when the file has these contents. Without a date, that is their first sight.
+    fn note(&self, Contents { digest, saved_at, .. }: &Contents) -> Time {
+        let version = &mut self.state.lock().version;
+        let first_seen = version.take().filter(|(known, _)| known == digest).map(|(_, at)| at);
+        version.insert((digest.clone(), saved_at.or(first_seen).into_iter().fold(Utc::now(), Time::min))).1
+    }
+
+    fn page(&self, Catalog { sheets, problems, changes_at, end, .. }: Catalog, observed_at: Time) -> Page {
+        for problem in problems.iter().take(PROBLEMS_LOGGED) {
+            tracing::warn!("product file, line {}: {}", problem.line, problem.message);
+        }
+        if problems.len() > PROBLEMS_LOGGED {
+            tracing::warn!("product file: {} more problems", problems.len() - PROBLEMS_LOGGED);
+        }
+        self.state.lock().changes_at = changes_at;
+        Page { sheets, gone: Vec::new(), observed_at, expected: None, file_end: Some(end) }
+    }
+
+    async fn read(&self) -> anyhow::Result<Page> {
+        if let Some(page) = self.state.lock().unlisted.take() {
+            return Ok(page);
+        }
+        let (contents, file, defaults) = (self.file.load().await?, self.file.clone(), self.defaults);
+        let saved_at = self.note(&contents);
+        Ok(self.page(spawn_blocking(move || file.parse(&contents, &defaults)).await??, saved_at))
+    }
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|file| file.modified()).ok()
-}
-
-fn read(file: &ProductFile, defaults: &Defaults) -> anyhow::Result<(Vec<Page>, Option<Time>)> {
-    let (Catalog { sheets, problems, changes_at }, saved_at) = match file {
-        ProductFile::At(path) => (catalog::read(path, defaults)?, modified(path).map(Time::from)),
-        ProductFile::BuiltIn(bytes) => (catalog::parse(bytes, defaults)?, None),
-    };
-    for problem in problems.iter().take(PROBLEMS_LOGGED) {
-        tracing::warn!("product file, line {}: {}", problem.line, problem.message);
-    }
-    if problems.len() > PROBLEMS_LOGGED {
-        tracing::warn!("product file: {} more problems", problems.len() - PROBLEMS_LOGGED);
-    }
-    let observed_at = saved_at.into_iter().fold(Utc::now(), Time::min);
-    let expected = Some(sheets.iter().map(|sheet| sheet.variants.len()).sum());
-    let pages = sheets.into_iter().chunks(PRODUCTS_A_PAGE);
-    let pages =
-        pages.into_iter().map(|sheets| Page { sheets: sheets.collect(), gone: Vec::new(), observed_at, expected });
-    Ok((pages.collect(), changes_at))
 }
 
 #[async_trait]
@@ -105,25 +120,18 @@ impl Shop for FileShop {
     }
 
     fn reconcile_every(&self) -> Option<Duration> {
-        None
+        matches!(self.file, ProductFile::Url(_)).then_some(self.fetch_every)
+    }
+
+    fn file_digest(&self) -> Option<String> {
+        let Defaults { currency, vat_percent } = self.defaults;
+        let of_contents = || self.state.lock().version.as_ref().map(|(digest, _)| digest.clone());
+        let digest = self.file.url_digest().or_else(of_contents)?;
+        Some(format!("{digest} {currency} {}", vat_percent.normalize()))
     }
 
     fn catalogue(&self) -> BoxStream<'_, Result<Page, ShopError>> {
-        let (file, defaults, unlisted) = (self.file.clone(), self.defaults, self.unlisted.lock().take());
-        let pages = async move {
-            let pages = match unlisted {
-                Some(pages) => pages,
-                None => {
-                    let read =
-                        tokio::task::spawn_blocking(move || read(&file, &defaults)).await.map_err(unavailable)?;
-                    let (pages, changes_at) = read.map_err(|error| unavailable(format!("{error:#}")))?;
-                    *self.changes_at.lock() = changes_at;
-                    pages
-                }
-            };
-            Ok(stream::iter(pages).map(Ok))
-        };
-        pages.try_flatten_stream().boxed()
+        self.read().map(|read| read.map_err(|it| ShopError::Unavailable(format!("{it:#}")))).into_stream().boxed()
     }
 
     async fn products(&self, _: &[String]) -> Result<Page, ShopError> {
@@ -146,8 +154,8 @@ impl Shop for FileShop {
         Ok(ShopperContext::default())
     }
 
-    async fn quote(&self, _: &Shopper, _: &[Arc<Product>]) -> Result<Vec<Quote>, ShopError> {
-        Ok(Vec::new())
+    async fn quote(&self, _: &Shopper, _: &[&Variant]) -> Result<Quoted, ShopError> {
+        Ok(Quoted::default())
     }
 
     async fn cross_sellings(&self, _: &Shopper, _: &Product) -> Result<Vec<String>, ShopError> {

@@ -6,8 +6,12 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Context;
+use chrono::Utc;
+use faden_actors::ports::shop::Shop;
 use faden_actors::ports::store::Store;
 use faden_actors::store::keys;
+use faden_actors::store_health;
+use faden_actors::world::Head;
 use faden_bdi::listing::Listing;
 use faden_text::language::Languages;
 use faden_text::search::language_of;
@@ -16,7 +20,8 @@ use itertools::Itertools;
 use crate::adapters::shopware::Check;
 use crate::adapters::{amqp, models, store};
 use crate::daemon::assembly::AnyShop;
-use crate::import::catalog;
+use crate::import::catalog::Catalog;
+use crate::import::catalog::file::ProductFile;
 use crate::settings::Settings;
 use crate::terminal::printable;
 
@@ -43,12 +48,20 @@ impl Report {
         if !self.add(name, answers, "Start Redis, or correct store.url.") {
             return false;
         }
+        match store.check_room().await {
+            Ok(()) => self.warnings.extend(store.usage().await.ok().flatten().and_then(store_health::shortage)),
+            Err(error) => drop(self.add("Writing", Err(error), "faden can store nothing until that is mended.")),
+        }
         let lengths = tokio::try_join!(store.length(keys::QUEUE), store.length(keys::DEAD_LETTERS));
         let lengths = lengths.map(|(waiting, dead)| format!("{waiting} events wait, and {dead} are dead letters"));
         self.add(
             "Queue",
             lengths,
-            &format!("{} and {} must be streams that faden may read.", keys::QUEUE, keys::DEAD_LETTERS),
+            &format!(
+                "{} and {} must be streams that faden may read.",
+                settings.store.key(keys::QUEUE),
+                settings.store.key(keys::DEAD_LETTERS)
+            ),
         )
     }
 
@@ -79,29 +92,46 @@ impl Report {
         match AnyShop::open(settings, store) {
             Err(error) => drop(self.add("Shop", Err(error), "Correct that setting or file.")),
             Ok(AnyShop::Shopware(shopware)) if has_store => {
-                self.checks.extend(shopware.doctor().await);
+                let checks = shopware.doctor().await;
+                if checks.iter().all(|check| check.mend.is_none()) {
+                    self.warnings.extend(shopware.what_a_refresh_adds().await);
+                }
+                self.checks.extend(checks);
+                let head = Head::read(store.as_ref()).await.unwrap_or_default();
+                if let Some(since) = head.silent_since(settings.shopware.reconcile_every, Utc::now()) {
+                    let (finding, mend) = ("they look active, and do not arrive".into(), Some(shopware.silence(since)));
+                    self.checks.push(Check { name: "Shopware webhooks", finding, mend });
+                }
                 let listing = Listing { language: shopware.language(), ..Listing::default() };
                 self.check_language(settings, [&listing]);
             }
             Ok(AnyShop::Shopware(_)) => {
                 self.warnings.push("Shopware was not checked: its credentials are in the store".into())
             }
-            Ok(AnyShop::File(_)) => {
-                let Some(path) = &settings.shop.catalog else { return };
-                let read = catalog::read(path, &settings.shop.defaults()).map(|catalog| {
-                    self.warnings.extend(catalog.problems.iter().map(|problem| format!("product file: {problem}")));
-                    catalog.sheets
-                });
-                let sheets = read.as_ref().cloned().unwrap_or_default();
-                if self.add(
-                    "Product file",
-                    read.map(|sheets| format!("{} products", sheets.len())),
-                    "Correct the file.",
-                ) {
-                    self.check_language(settings, sheets.iter().map(|sheet| &sheet.listing));
-                }
-            }
+            Ok(AnyShop::File(_)) => self.check_product_file(settings).await,
         }
+        let head = if has_store { Head::read(store.as_ref()).await.ok() } else { None };
+        let held = head.filter(|head| head.delisting_held_at.is_some());
+        self.warnings.extend(held.and_then(|head| head.sync?.failure));
+    }
+
+    async fn check_product_file(&mut self, settings: &Settings) {
+        let Some(file) = settings.shop.catalog.as_deref().map(ProductFile::named) else { return };
+        let Catalog { sheets, problems, reading, .. } = match file.read(&settings.shop.defaults()).await {
+            Ok(catalog) => catalog,
+            Err(error) => {
+                self.add("Product file", Err(error), "Correct the file.");
+                return;
+            }
+        };
+        self.warnings.extend(problems.iter().map(|problem| format!("product file: {problem}")));
+        let mut finding = format!("{} products", sheets.len());
+        finding.extend(reading.export_of.map(|shop| format!(", from an export of {shop}")));
+        finding.extend((reading.inactive > 0).then(|| format!(". Rows that are not for sale: {}", reading.inactive)));
+        let columns = reading.columns.iter().filter(|(label, _)| !label.is_empty());
+        finding.extend(columns.map(|(label, role)| format!("\n      {label:<28} {role}")));
+        self.checks.push(Check { name: "Product file", finding, mend: None });
+        self.check_language(settings, sheets.iter().map(|sheet| &sheet.listing));
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Play four worked examples on a built-in shop, then keep serving it
+    /// Play the worked examples on a built-in shop, then keep serving it
     Demo(demo::Args),
     /// Run the daemon
     Serve,
@@ -57,9 +57,9 @@ enum Command {
 
 #[derive(Subcommand)]
 enum ShopwareCommand {
-    /// Write the Shopware app to DIR/Faden
+    /// Write the Shopware app to DIR/Faden and DIR/Faden.zip, or under shopware.app_name
     App { dir: PathBuf },
-    /// Delete the shop's credentials, so that a reinstalled shop can register
+    /// Delete the shop's credentials, so that a shop that has lost its secret can register
     Forget,
 }
 
@@ -85,7 +85,7 @@ impl Cli {
             }
             Command::Replay(args) => return Ok(replay::run(args, settings()).await),
             Command::Journal(command) => command.run(&settings()?).await?,
-            Command::Simulate(args) => simulate::run(&args, &settings()?)?,
+            Command::Simulate(args) => simulate::run(&args, &settings()?).await?,
             Command::Shopware(command) => command.run(&settings()?).await?,
         }
         Ok(ExitCode::SUCCESS)
@@ -94,18 +94,23 @@ impl Cli {
 
 impl ShopwareCommand {
     async fn run(self, settings: &Settings) -> anyhow::Result<()> {
+        let name = &settings.shopware.app_name;
         match self {
             Self::App { dir } => {
                 let app = shopware::write_app(&settings.shopware, &assembly::public_url(settings)?, &dir)?;
                 println!(
-                    "Wrote {}. With `faden serve` running, install it from the shop's custom/apps:",
+                    "Wrote {0} and {0}.zip. With `faden serve` running, upload the zip in the Administration, or \
+                     install the folder from the shop's custom/apps:",
                     app.display()
                 );
-                println!("  bin/console app:install --activate Faden");
+                println!("  bin/console app:install --activate {name}");
+                println!("If it is installed already:\n  bin/console app:refresh --force");
             }
             Self::Forget => {
                 shopware::forget(&store::open(&settings.store)?).await?;
-                println!("The shop's credentials are deleted. Install the app again to register.");
+                println!(
+                    "The shop's credentials are deleted. To register again:\n  bin/console app:secret:rotate {name}"
+                );
             }
         }
         Ok(())

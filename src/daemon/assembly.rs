@@ -12,8 +12,9 @@ use faden_text::language::Languages;
 
 use crate::adapters::index::SearchIndex;
 use crate::adapters::models;
-use crate::adapters::product_file::{FileShop, ProductFile};
+use crate::adapters::product_file::FileShop;
 use crate::adapters::shopware::Shopware;
+use crate::import::catalog::file::ProductFile;
 use crate::import::faq;
 use crate::settings::Settings;
 
@@ -27,7 +28,7 @@ impl AnyShop {
     /// The shop that the settings name. A product file is read at once; Shopware is not asked yet.
     pub fn open(settings: &Settings, store: &Arc<dyn Store>) -> anyhow::Result<Self> {
         match (&settings.shop.catalog, &settings.shopware.url) {
-            (Some(path), None) => Self::of_file(ProductFile::At(path.clone()), settings),
+            (Some(path), None) => Self::of_file(ProductFile::named(path), settings),
             (None, Some(_)) => {
                 let queue = Arc::new(Queue::new(store.clone(), settings.limits.queue_length.get()));
                 let shopware =
@@ -42,7 +43,7 @@ impl AnyShop {
     }
 
     pub fn of_file(file: ProductFile, settings: &Settings) -> anyhow::Result<Self> {
-        Ok(Self::File(Arc::new(FileShop::open(file, settings.shop.defaults())?)))
+        Ok(Self::File(Arc::new(FileShop::open(file, settings.shop.defaults(), settings.shop.fetch_every)?)))
     }
 
     pub fn as_shop(&self) -> Arc<dyn Shop> {

@@ -11,10 +11,10 @@ use faden_actors::{Agent, Dependencies, random_hex};
 use faden_bdi::policy::Mode;
 use secrecy::ExposeSecret;
 
-use crate::adapters::product_file::ProductFile;
 use crate::adapters::store::MemoryStore;
 use crate::daemon::assembly::{self, AnyShop};
 use crate::daemon::{self, Daemon};
+use crate::import::catalog::file::ProductFile;
 use crate::settings::{LogLevel, Settings, local_url};
 
 pub const CATALOG: &[u8] = include_bytes!("alpine-shop.csv");

@@ -212,7 +212,7 @@ impl Explainer<'_> {
             (amount, _) => amount.map_or_else(nothing, |amount| amount.to_string()),
         };
         match event {
-            ShopEvent::Listed { sheet } => say!(l, "news-listed", source = source, product = sheet.listing.title),
+            ShopEvent::Listed { sheet, .. } => say!(l, "news-listed", source = source, product = sheet.listing.title),
             ShopEvent::Delisted { product } => say!(l, "news-delisted", product = self.title(product)),
             ShopEvent::Price { subject, price } => {
                 say!(l, "news-price", source = source, product = self.name(subject), price = claim(price))

@@ -89,6 +89,11 @@ impl Notation {
         notation
     }
 
+    /// Where this column shows no mark, another one of the file may.
+    pub fn or(self, other: Self) -> Self {
+        if self.point || self.comma { self } else { Self { point: other.point, comma: other.comma, ..self } }
+    }
+
     pub fn speaking(self, language: Language) -> Self {
         Self { language, ..self }
     }
@@ -146,6 +151,11 @@ fn is_ambiguous(digits: &str) -> bool {
         let is_plain = whole.bytes().chain(rest.bytes()).all(|byte| byte.is_ascii_digit());
         is_plain && whole.len() <= 3 && !whole.starts_with('0') && rest.len() == 3
     })
+}
+
+/// A number whose mark is known to be the decimal one, spelled so that it shows.
+pub(super) fn unambiguous(digits: String) -> String {
+    if is_ambiguous(&digits) { digits + "0" } else { digits }
 }
 
 fn number(digits: &str, mark: Option<char>) -> Option<Decimal> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use actix_web::web::Bytes;
 use chrono::Utc;
-use faden_actors::admin::audit::{ActionKind, Channel};
+use faden_actors::admin::audit::{ActionKind, Author};
 use faden_actors::ports::store::EntryId;
 use faden_actors::queue::event::{Body, Event};
 use faden_actors::world::World;
@@ -99,7 +99,7 @@ pub(crate) struct Request {
     pub bytes: Bytes,
     pub options: prices::Options,
     pub dry_run: bool,
-    pub via: Channel,
+    pub by: Author,
     /// Of the console's page, if that is where it comes from.
     pub page: Option<prices::Language>,
 }
@@ -111,11 +111,11 @@ pub(crate) async fn import(agent: &Agent, rates: &prices::Rates, request: Reques
     let rates: prices::Rates = of_shop.into_iter().flatten().chain(rates.clone()).collect();
     let (permit, agent) = (IMPORTS.try_acquire().map_err(|_| Refusal::Busy)?, agent.clone());
     let task = tokio::spawn(async move {
-        let (_permit, via, reader) = (permit, request.via, agent.clone());
+        let (_permit, by, reader) = (permit, request.by, agent.clone());
         let read = tokio::task::spawn_blocking(move || read(&request, &reader.world(), reader.policy(), &rates));
         let (mut report, events) = read.await.map_err(|error| Error::Failed(error.to_string()))??;
         if !report.dry_run && !events.is_empty() {
-            agent.audit.note(via, ActionKind::ImportPrices, Some(events.len().to_string())).await?;
+            agent.audit.note(by, ActionKind::ImportPrices, Some(events.len().to_string())).await?;
             report.last_entry = Some(enqueue(&agent, &events).await?);
         }
         Ok(report)

@@ -2,6 +2,8 @@
 
 pub mod catalog;
 mod cell;
+mod date;
+pub mod download;
 pub mod faq;
 pub mod intake;
 pub mod poll;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use faden_actors::Agent;
-use faden_actors::admin::audit::Channel;
+use faden_actors::admin::audit::Author;
 use faden_actors::ports::store::{Guard, Transaction, Write};
 use faden_actors::store::keys;
 use faden_actors::supervision::Component;
@@ -13,10 +13,10 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
+use super::download::download;
 use super::intake::{Request, import};
 use crate::import::prices::{Options, Rates, Role, Unit};
 
-const FETCH_LIMIT: Duration = Duration::from_secs(120);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(5 * 60);
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
@@ -72,25 +72,15 @@ pub(crate) async fn run(agent: Agent, settings: Settings, max_megabytes: usize) 
 }
 
 async fn poll(agent: &Agent, settings: &Settings, url: &str, max_megabytes: usize) -> anyhow::Result<()> {
-    let bytes = fetch(url, max_megabytes).await.context("cannot fetch the price file")?.into();
+    let bytes = download(url, (max_megabytes, "limits.upload_megabytes")).await;
+    let bytes = bytes.context("cannot fetch the price file")?.bytes.into();
     let columns = settings.columns.clone().into_iter().collect();
     let options = Options { competitor: settings.competitor.clone(), unit: settings.unit, columns };
     let report =
-        import(agent, &settings.rates, Request { bytes, options, dry_run: false, via: Channel::Schedule, page: None })
+        import(agent, &settings.rates, Request { bytes, options, dry_run: false, by: Author::Schedule, page: None })
             .await?;
     let first_problem = report.problems.first().map(ToString::to_string).unwrap_or_default();
     ensure!(report.taken + report.withdrawn > 0, "no row of the price file can be used; {first_problem}");
     tracing::info!(report.taken, report.left_out, first_problem, "imported the price file at prices.url");
     Ok(())
-}
-
-async fn fetch(url: &str, megabytes: usize) -> anyhow::Result<Vec<u8>> {
-    let client = reqwest::Client::builder().timeout(FETCH_LIMIT).build()?;
-    let response = client.get(url).send().await.and_then(reqwest::Response::error_for_status);
-    let (mut response, mut bytes) = (response.map_err(reqwest::Error::without_url)?, Vec::new());
-    while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
-        ensure!(bytes.len() + chunk.len() <= megabytes << 20, "it is over {megabytes} MiB (limits.upload_megabytes)");
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(bytes)
 }

@@ -84,9 +84,16 @@ async fn replay(args: &Args, settings: &Settings) -> anyhow::Result<Report> {
                 let entry = decode(entry.get().as_bytes()).with_context(|| format!("the journal entry {id}"))?;
                 shop.take(id.time(), entry, &mut report)
             }
-            Part::Session { id, entries } => {
+            Part::Session { id, entries, offered } => {
+                let offered = offered.into_iter().map(|(digest, record)| (digest, record.get().into())).collect();
                 let entries = entries.iter().map(|entry| decode(entry.get().as_bytes())).try_collect();
-                session::replay(&id, entries.with_context(|| format!("the session {id}"))?, &shop, &mut report)
+                session::replay(
+                    &id,
+                    entries.with_context(|| format!("the session {id}"))?,
+                    &offered,
+                    &shop,
+                    &mut report,
+                )
             }
         }
     };

@@ -30,6 +30,7 @@ impl Run {
         if step.revision.verdict == Verdict::Rejected(Why::Duplicate) {
             return (step.revision.clone(), Decision::default());
         }
+        step.repeats.iter().for_each(|repeat| drop(self.beliefs.revise(repeat, step.now, &self.policy)));
         self.step(percept, step.now, step.number)
     }
 

@@ -2,6 +2,7 @@
 
 use anyhow::Context;
 use faden_actors::store::journal::{SessionEntry, SessionStep};
+use faden_actors::store::offered;
 use faden_bdi::id::SessionId;
 use faden_bdi::policy::Policy;
 use faden_bdi::step::session::{SessionState, Step};
@@ -14,14 +15,17 @@ use super::shop::ShopReplay;
 pub(super) fn replay(
     id: &SessionId,
     entries: Vec<SessionEntry>,
+    offered: &offered::Records,
     shop: &ShopReplay,
     report: &mut Report,
 ) -> anyhow::Result<()> {
     report.sessions += 1;
-    // A long session has lost its first entries, and is taken up at the oldest checkpoint.
+    // A long session has lost its first entries or their offers, and is taken up at the next checkpoint.
     let mut state = None;
-    for SessionEntry { checkpoint, steps, .. } in entries {
-        state = checkpoint.or(state);
+    for mut entry in entries {
+        let is_whole = offered::fill(&mut entry, offered)?;
+        let SessionEntry { checkpoint, steps, .. } = entry;
+        state = checkpoint.or(state).filter(|_| is_whole);
         let Some(state) = &mut state else { continue };
         for step in &steps {
             report.session_steps += 1;

@@ -1,13 +1,15 @@
 //! Where a journal comes from: the store, or an exported file with one JSON value on each line.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{BufRead, Read, Write};
 
 use anyhow::{Context, bail, ensure};
 use faden_actors::ports::store::{Entry, EntryId, Store, Take};
 use faden_actors::store::journal::record_of;
-use faden_actors::store::keys;
+use faden_actors::store::record::decode;
+use faden_actors::store::{keys, offered};
 use faden_bdi::id::SessionId;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -24,8 +26,17 @@ pub(super) type Record = Box<RawValue>;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Part {
-    Shop { id: EntryId, entry: Record },
-    Session { id: SessionId, entries: Vec<Record> },
+    Shop {
+        id: EntryId,
+        entry: Record,
+    },
+    Session {
+        id: SessionId,
+        entries: Vec<Record>,
+        /// The variants that the entries name by a digest.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        offered: BTreeMap<String, Record>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,7 +70,12 @@ pub(super) async fn read_store(
         let (log, all) = (keys::session_journal(&id), EntryId::MIN..=EntryId::MAX);
         let entries = store.entries(&log, all, Take::First(usize::MAX)).await?;
         if !entries.is_empty() {
-            take(Part::Session { id, entries: entries.iter().map(record).collect::<Result<_, _>>()? })?;
+            let entries: Vec<_> = entries.iter().map(record).try_collect()?;
+            let decoded = entries.iter().filter_map(|entry| decode(entry.get().as_bytes()).ok()).collect_vec();
+            let offered = offered::read(store, &decoded).await?.into_iter();
+            let offered =
+                offered.map(|(digest, it)| serde_json::from_slice(&it).map(|it| (digest, it))).try_collect()?;
+            take(Part::Session { id, entries, offered })?;
         }
     }
     Ok(())

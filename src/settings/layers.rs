@@ -9,6 +9,8 @@ use config::{Config, ConfigError, File, FileFormat};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
+use crate::import::catalog::file::is_url;
+
 const PREFIX: &str = "FADEN_";
 const FROM_FILE: &str = "_file";
 /// In a settings file, these are relative to its folder.
@@ -49,7 +51,9 @@ fn from_file(path: &Path) -> anyhow::Result<Table> {
     })?;
     let folder = path.parent().unwrap_or(Path::new(""));
     for (section, key) in PATHS {
-        if let Some(Value::String(path)) = layer.get_mut(section).and_then(|section| section.get_mut(key)) {
+        if let Some(Value::String(path)) = layer.get_mut(section).and_then(|section| section.get_mut(key))
+            && !is_url(path)
+        {
             *path = folder.join(&*path).to_string_lossy().into_owned();
         }
     }

@@ -109,6 +109,10 @@ fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D:
 #[serde(default, deny_unknown_fields)]
 pub struct Shop {
     pub catalog: Option<PathBuf>,
+    #[serde(with = "humantime_serde")]
+    pub fetch_every: Duration,
+    #[serde(with = "humantime_serde")]
+    pub delisting_hold: Duration,
     pub currency: Currency,
     pub vat_percent: Decimal,
     pub faq: Option<PathBuf>,
@@ -124,6 +128,8 @@ impl Default for Shop {
         let (catalog, faq, contact, checkout_url, address, language, languages) = Default::default();
         Self {
             catalog,
+            fetch_every: Duration::from_secs(60 * 60),
+            delisting_hold: Tuning::default().delisting_hold,
             currency: Currency::CHF,
             vat_percent: dec!(8.1),
             faq,
@@ -229,8 +235,10 @@ impl Settings {
         environment: impl IntoIterator<Item = (S, S)>,
     ) -> anyhow::Result<Self> {
         let environment = environment.into_iter().map(|(name, value)| (name.into(), value.into()));
-        let settings: Self = layers::merge(file, environment)?;
+        let mut settings: Self = layers::merge(file, environment)?;
         settings.check()?;
+        // Two storefronts' fadens in one Redis must not take each other for replicas.
+        settings.store.prefix.get_or_insert_with(|| settings.shopware.app_name.to_lowercase());
         Ok(settings)
     }
 
@@ -244,6 +252,7 @@ impl Settings {
             supervision: self.supervision.clone(),
             retention: self.retention.clone(),
             lease: self.store.lease,
+            delisting_hold: self.shop.delisting_hold,
             in_flight: self.limits.in_flight.get().into(),
             queue_length: self.limits.queue_length.get(),
             contact: self.shop.contact.clone(),
@@ -258,6 +267,7 @@ impl Settings {
         self.model.check()?;
         self.embeddings.check()?;
         self.widget.check()?;
+        self.shopware.check_names()?;
         self.handover.mailer()?;
         if self.amqp.url.is_some() {
             self.amqp.check()?;
@@ -284,7 +294,12 @@ impl Settings {
             (self.prices.url.as_ref().is_none_or(is_web), "prices.url must start with https:// or http://"),
             (self.announce.url.as_ref().is_none_or(is_web), "announce.url must start with https:// or http://"),
             (self.handover.url.as_ref().is_none_or(is_web), "handover.url must start with https:// or http://"),
+            (
+                store.prefix.as_ref().is_none_or(|it| is_token(it) && !it.contains([':', '{', '}'])),
+                "store.prefix must be ASCII text without spaces, colons or braces",
+            ),
             (store.lease >= Duration::from_millis(500), "store.lease must be at least 500ms"),
+            (shop.fetch_every >= Duration::from_secs(1), "shop.fetch_every must be at least 1s"),
             (is_percent(shop.vat_percent), "shop.vat_percent must be at least 0 and under 100"),
             ((1..=20).contains(&chat.max_products), "chat.max_products must be from 1 to 20"),
             (is_percent(chat.around_percent), "chat.around_percent must be at least 0 and under 100"),

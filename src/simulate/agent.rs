@@ -90,7 +90,7 @@ impl Merchandiser for Agent<'_> {
         self.now = START + TimeDelta::days(day.into());
         if day == 0 {
             for sheet in &self.assortment.sheets {
-                self.step(ShopEvent::Listed { sheet: sheet.clone().into() }, front);
+                self.step(ShopEvent::listed(sheet.clone()), front);
             }
         }
         let due: Vec<_> = self.strategy.due(&self.beliefs, self.now, &self.policy).cloned().collect();
@@ -125,11 +125,7 @@ impl Merchandiser for Agent<'_> {
 pub(super) fn believed(assortment: &Assortment, policy: &Policy) -> ShopBeliefs {
     let mut beliefs = ShopBeliefs::default();
     for sheet in &assortment.sheets {
-        beliefs.revise(
-            &Percept::new("catalog", START, ShopEvent::Listed { sheet: sheet.clone().into() }),
-            START,
-            policy,
-        );
+        beliefs.revise(&Percept::new("catalog", START, ShopEvent::listed(sheet.clone())), START, policy);
     }
     beliefs
 }

@@ -25,7 +25,7 @@ use report::Report;
 use scenario::Scenario;
 use study::Study;
 
-use crate::import::catalog;
+use crate::import::catalog::file::ProductFile;
 use crate::settings::{Settings, Shop};
 
 const DEMO_CATALOG: &[u8] = include_bytes!("../demo/alpine-shop.csv");
@@ -71,17 +71,18 @@ pub struct Args {
     plots: Option<PathBuf>,
 }
 
-pub fn run(args: &Args, settings: &Settings) -> anyhow::Result<()> {
-    let text = output(args, settings)?;
+pub async fn run(args: &Args, settings: &Settings) -> anyhow::Result<()> {
+    let text = output(args, settings).await?;
     Ok(writeln!(std::io::stdout(), "{}", text.trim_end())?)
 }
 
 /// Runs the simulation, writes the files that `args` asks for, and returns what is to be printed.
-fn output(args: &Args, settings: &Settings) -> anyhow::Result<String> {
+async fn output(args: &Args, settings: &Settings) -> anyhow::Result<String> {
     if args.print_scenario {
         return Ok(scenario::DEFAULT.to_owned());
     }
-    let (mut scenario, assortment) = (Scenario::load(args.scenario.as_deref())?, args.assortment(&settings.shop)?);
+    let (mut scenario, assortment) =
+        (Scenario::load(args.scenario.as_deref())?, args.assortment(&settings.shop).await?);
     scenario.check_size(assortment.products.len())?;
     let settings = &settings.policy();
     if settings.strategy.audience == Audience::Everyone {
@@ -113,11 +114,9 @@ fn output(args: &Args, settings: &Settings) -> anyhow::Result<String> {
 }
 
 impl Args {
-    fn assortment(&self, shop: &Shop) -> anyhow::Result<Assortment> {
-        let catalog = match self.catalog.as_ref().or(shop.catalog.as_ref()) {
-            Some(path) => catalog::read(path, &shop.defaults())?,
-            None => catalog::parse(DEMO_CATALOG, &shop.defaults())?,
-        };
+    async fn assortment(&self, shop: &Shop) -> anyhow::Result<Assortment> {
+        let named = self.catalog.as_deref().or(shop.catalog.as_deref()).map(ProductFile::named);
+        let catalog = named.unwrap_or(ProductFile::BuiltIn(DEMO_CATALOG)).read(&shop.defaults()).await?;
         catalog.problems.iter().for_each(|problem| eprintln!("{problem}"));
         let listed = catalog.sheets.len();
         let assortment = Assortment::of(catalog.sheets)?;

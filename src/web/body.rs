@@ -1,14 +1,16 @@
 //! Request bodies, within the limits.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use actix_web::dev::Payload;
 use actix_web::http::{StatusCode, header};
-use actix_web::web::{self, Bytes};
+use actix_web::web::{Bytes, BytesMut};
 use actix_web::{FromRequest, HttpRequest};
+use futures_util::TryStreamExt;
 use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::settings::Limits;
 use crate::web::problem::Problem;
@@ -23,7 +25,27 @@ pub(crate) struct Json<T>(pub T);
 /// A large body from the operator. It holds its share of the memory for uploads until it is dropped.
 pub(crate) struct Upload {
     pub bytes: Bytes,
-    _room: OwnedSemaphorePermit,
+    _room: Room,
+}
+
+/// A share of the memory for uploads, in kilobytes.
+struct Room(OwnedSemaphorePermit);
+
+impl Room {
+    fn of(all: &Arc<Semaphore>) -> Result<Self, Problem> {
+        Self::take(all, 0).map(Self)
+    }
+
+    fn take(all: &Arc<Semaphore>, kilobytes: usize) -> Result<OwnedSemaphorePermit, Problem> {
+        let taken = all.clone().try_acquire_many_owned(u32::try_from(kilobytes).unwrap_or(u32::MAX));
+        taken.map_err(|_| Problem::new(StatusCode::SERVICE_UNAVAILABLE, "too many uploads are under way"))
+    }
+
+    fn grow_to(&mut self, bytes: usize) -> Result<(), Problem> {
+        let more = Self::take(self.0.semaphore(), bytes.div_ceil(KILOBYTE).saturating_sub(self.0.num_permits()))?;
+        self.0.merge(more);
+        Ok(())
+    }
 }
 
 impl<T: DeserializeOwned> FromRequest for Json<T> {
@@ -36,7 +58,7 @@ impl<T: DeserializeOwned> FromRequest for Json<T> {
             let limits = &site_of(&request).settings.limits;
             let limit = Limit { bytes: usize::from(limits.body_kilobytes.get()) * KILOBYTE, key: "body_kilobytes" };
             limit.announced(&request)?;
-            let bytes = limit.read(&request, payload).await?;
+            let bytes = limit.read(payload, |_| Ok(())).await?;
             check_nesting(&bytes, limits)?;
             parse(if bytes.is_empty() { b"{}" } else { &bytes }).map(Self)
         })
@@ -53,10 +75,9 @@ impl FromRequest for Upload {
             let site = site_of(&request);
             let megabytes = usize::from(site.settings.limits.upload_megabytes.get());
             let limit = Limit { bytes: megabytes * KILOBYTE * KILOBYTE, key: "upload_megabytes" };
-            let kilobytes = u32::try_from(limit.announced(&request)?.div_ceil(KILOBYTE)).unwrap_or(u32::MAX);
-            let busy = |_| Problem::new(StatusCode::SERVICE_UNAVAILABLE, "too many uploads are under way");
-            let room = site.upload_room.clone().try_acquire_many_owned(kilobytes).map_err(busy)?;
-            Ok(Self { bytes: limit.read(&request, payload).await?, _room: room })
+            let mut room = Room::of(&site.upload_room)?;
+            room.grow_to(limit.announced(&request)?)?;
+            Ok(Self { bytes: limit.read(payload, |length| room.grow_to(length)).await?, _room: room })
         })
     }
 }
@@ -71,18 +92,30 @@ impl Limit {
         Problem::too_large(format!("the body may have at most {} bytes (limits.{})", self.bytes, self.key))
     }
 
-    /// The most bytes that this request can bring.
+    /// The bytes that this request says it brings, or none.
     fn announced(&self, request: &HttpRequest) -> Result<usize, Problem> {
         let length =
             request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
-        Some(length.unwrap_or(self.bytes)).filter(|length| *length <= self.bytes).ok_or_else(|| self.exceeded())
+        Some(length.unwrap_or(0)).filter(|length| *length <= self.bytes).ok_or_else(|| self.exceeded())
     }
 
-    async fn read(&self, request: &HttpRequest, mut payload: Payload) -> Result<Bytes, Problem> {
-        let payload = web::Payload::from_request(request, &mut payload).await.map_err(Problem::bad_request)?;
-        let read = tokio::time::timeout(PATIENCE, payload.to_bytes_limited(self.bytes)).await;
-        let read = read.map_err(|_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"))?;
-        read.map_err(|_| self.exceeded())?.map_err(Problem::bad_request)
+    /// `admit` hears of the length as it grows.
+    async fn read(
+        &self,
+        mut payload: Payload,
+        mut admit: impl FnMut(usize) -> Result<(), Problem>,
+    ) -> Result<Bytes, Problem> {
+        let read = async {
+            let mut bytes = BytesMut::new();
+            while let Some(chunk) = payload.try_next().await.map_err(Problem::bad_request)? {
+                let length = Some(bytes.len() + chunk.len()).filter(|length| *length <= self.bytes);
+                admit(length.ok_or_else(|| self.exceeded())?)?;
+                bytes.extend_from_slice(&chunk);
+            }
+            Ok(bytes.freeze())
+        };
+        let late = |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time");
+        tokio::time::timeout(PATIENCE, read).await.map_err(late)?
     }
 }
 

@@ -56,6 +56,9 @@ impl Problem {
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match &error {
+            Error::Store(cause) if cause.is_full() => {
+                return Self::new(StatusCode::SERVICE_UNAVAILABLE, "the store is full");
+            }
             // Its cause names hosts, and is the health log's to tell.
             Error::Store(_) => return Self::new(StatusCode::SERVICE_UNAVAILABLE, OUTAGE),
             Error::NotReady | Error::Stopping | Error::Busy | Error::QueueFull | Error::Conflict => {

@@ -82,7 +82,7 @@ impl Shop {
         let mut changed = Vec::new();
         for sheet in catalog::parse(csv.as_bytes(), &defaults).unwrap().sheets {
             let id = sheet.id.clone();
-            self.observe(ShopEvent::Listed { sheet: Box::new(sheet) });
+            self.observe(ShopEvent::listed(sheet));
             changed.extend(self.beliefs.product(id.as_str()).cloned());
         }
         self.index.update(&changed, &[]).unwrap();

@@ -21,7 +21,7 @@ fn backlog(redis: &Redis) -> usize {
 async fn flood(redis: &Redis, first: usize) {
     let mut wave = redis::pipe();
     for number in first..first + WAVE {
-        let mut event = stock(["KAMM-41", "KAMM-42", "KAMM-44"][number % 3], 20 + number as u32 % 50);
+        let mut event = stock(["KAMM-41", "KAMM-42", "KAMM-44"][number % 3], 100 + number as u32 % 50);
         event["id"] = number.to_string().into();
         wave.xadd(QUEUE, "*", &[("event", event.to_string())]).ignore();
     }

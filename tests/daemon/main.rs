@@ -4,15 +4,20 @@
 mod daemon;
 #[path = "../support/redis.rs"]
 mod redis_server;
+#[path = "../support/shapes.rs"]
+mod shapes;
 
 mod agent;
 mod backlog;
 mod commands;
 mod examples;
+mod growth;
 mod health;
 mod journal;
 mod limits;
+mod product_file;
 mod queue;
+mod redis_mishaps;
 mod replicas;
 mod restarts;
 mod routes;

@@ -87,3 +87,20 @@ async fn a_batch_with_one_malformed_event_is_refused_whole_and_the_event_is_name
     daemon.observe(stock("KAMM-44", 19)).await;
     assert_eq!([units(&daemon, "KAMM-42").await, units(&daemon, "KAMM-41").await], [20, 18]);
 }
+
+#[tokio::test]
+async fn an_event_in_binary_mode_counts_as_the_structured_one() {
+    let daemon = Daemon::start(&[]).await;
+    let post = |kind: &str, data: Value| {
+        let headers =
+            [("specversion", "1.0"), ("id", "e%C3%A4"), ("source", "erp"), ("type", kind), ("subject", "KAMM%2D42")];
+        let request = daemon.as_operator(Method::POST, "/v1/percepts?wait=true").json(&data);
+        answer(headers.into_iter().fold(request, |request, (name, value)| request.header(format!("ce-{name}"), value)))
+    };
+    assert!(post("weather", json!({})).await.1["detail"].as_str().unwrap().contains("unknown `type`"));
+    assert_eq!(post("stock.observed", json!({"quantity": 17})).await.0, 200);
+    let mut again = stock("KAMM-42", 3);
+    (again["id"], again["source"]) = ("eä".into(), "erp".into());
+    daemon.observe(again).await;
+    assert_eq!(units(&daemon, "KAMM-42").await, 17);
+}

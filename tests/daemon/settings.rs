@@ -13,8 +13,8 @@ const NO_ENVIRONMENT: [(&str, &str); 0] = [];
 
 #[test]
 fn the_shipped_file_holds_every_setting_with_its_default() {
-    let (shipped, defaults) =
-        (Settings::from_layers(Some(Path::new(SHIPPED)), NO_ENVIRONMENT).unwrap(), Settings::default());
+    let [shipped, defaults] =
+        [Some(Path::new(SHIPPED)), None].map(|file| Settings::from_layers(file, NO_ENVIRONMENT).unwrap());
     assert_eq!(format!("{shipped:#?}"), format!("{defaults:#?}"));
     let (text, mut section) = (fs::read_to_string(SHIPPED).unwrap(), "");
     let field = regex::Regex::new(r"^( {4}| {8})([a-z_]+): ").unwrap();

@@ -24,10 +24,14 @@ const RESTOCKED: &str = "GRAT-41";
 
 /// Returns the ids of the events that were acknowledged.
 pub async fn send(door: Door, shop: Arc<StandIn>, mut random: ChaCha8Rng, calm: CancellationToken) -> Vec<String> {
-    let mut acknowledged = Vec::new();
+    // Each price differs from the one before, since an unchanged one is not journaled.
+    let (mut acknowledged, mut cents) = (Vec::new(), (0..100).cycle());
     while !calm.is_cancelled() {
         let price = if random.random_bool(0.5) { 189 } else { 225 };
-        let events = (0..random.random_range(1..20)).map(|cents| competitor("GRAT", &format!("{price}.{cents:02}")));
+        let events = cents
+            .by_ref()
+            .take(random.random_range(1..20))
+            .map(|cents| competitor("GRAT", &format!("{price}.{cents:02}")));
         let events = events.collect_vec();
         door.post("/v1/percepts".into(), ADMIN_TOKEN.into(), json!(events), &mut random).await;
         acknowledged.extend(events.iter().map(|event| recorded::text(&event["id"]).to_owned()));

@@ -66,7 +66,7 @@ impl Core {
         Arc::make_mut(&mut core.policy).strategy.mode = Mode::Auto;
         let defaults = catalog::Defaults { currency: "CHF".parse().unwrap(), vat_percent: 8.into() };
         for sheet in catalog::parse(product_file, &defaults)?.sheets {
-            core.perceive(Percept::new("catalog", Utc::now(), ShopEvent::Listed { sheet: sheet.into() }));
+            core.perceive(Percept::new("catalog", Utc::now(), ShopEvent::listed(sheet)));
         }
         Ok(core)
     }

@@ -45,6 +45,9 @@ impl Relay {
             (self.inbox.attempts.load(Ordering::SeqCst) > before + 1).then_some(())
         })
         .await;
+        // A new connection would have been delivered it again, which a quorum queue counts.
+        assert!(self.status.borrow().is_err());
+        assert_eq!(self.rabbit.take("faden.percepts").await, None);
         self.inbox.is_down.store(false, Ordering::SeqCst);
         self.expect(&["3", "4"]).await;
         assert_eq!(self.rabbit.take("faden.percepts.dead").await, None);

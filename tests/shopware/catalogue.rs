@@ -144,10 +144,10 @@ async fn a_null_or_zero_cost_is_unknown_and_oversold_stock_is_none() {
 async fn empty_maps_and_missing_texts_are_read() {
     let (shop, client) = connected().await;
     shop.world().edit("ZELT", "translated", json!([]));
-    shop.world().edit("ZELT", "categories", json!([{"translated": {"name": "Zelte", "breadcrumb": null}}]));
+    shop.world().edit("ZELT", "categoryIds", json!([id("a deleted category")]));
     shop.world().edit("ZELT", "manufacturer", json!({"translated": []}));
     let listing = client.sheet("ZELT").await.listing;
-    assert_eq!((listing.title.as_str(), listing.category.as_str(), listing.brand.as_str()), ("ZELT", "Zelte", ""));
+    assert_eq!((listing.title.as_str(), listing.category.as_str(), listing.brand.as_str()), ("ZELT", "", ""));
 }
 
 fn points(variant: &VariantSheet) -> Vec<String> {
@@ -168,7 +168,7 @@ async fn every_tier_currency_and_unlinked_net_price_is_a_price_point_with_its_co
     let (shop, client) = connected().await;
     assert_eq!(
         points(&client.sheet("FLASCHE").await.variants[0]),
-        ["CHF 27.66 over Some(13)", "CHF 30.43 over Some(13)"]
+        ["CHF 27.66 over Some(13)", "CHF 32.28 over Some(13)"]
     );
     assert!(shop.calls("/search/currency").is_empty(), "a shop without such prices needs only recorded requests");
 
@@ -203,9 +203,7 @@ async fn a_channel_with_another_language_and_currency_is_read_in_those() {
 #[tokio::test]
 async fn of_several_storefronts_one_must_be_named() {
     let (shop, client) = connected().await;
-    let mut outlet = shop.world().channels[0].clone();
-    (outlet["id"], outlet["translated"]["name"]) = (id("outlet").into(), "Outlet".into());
-    shop.world().channels.push(outlet);
+    shop.world().add_outlet();
     let error = client.catalogue().await.unwrap_err();
     assert!(
         matches!(&error, ShopError::NotConnected(why) if why.contains("Alpine") && why.contains("Outlet")),

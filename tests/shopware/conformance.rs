@@ -36,6 +36,7 @@ fn comparable(value: &Value) -> Value {
 
 async fn replay(shop: &StandIn, file: &str, mut before: impl FnMut(&mut World, &str, &str)) -> usize {
     shop.world().clock = Some("2026-12-25T23:14:30.686Z".parse().unwrap());
+    shop.world().ships_free = true;
     let client = shop.world().app.client_id.clone();
     shop.world().tokens.insert("<access_token>".into(), client);
     let exchanges = recorded::sent_by("app", file);

@@ -183,7 +183,7 @@ impl Client {
     /// The product as it is believed after the shop's description, and after these further events.
     async fn believed(&self, number: &str, event: Option<ShopEvent>) -> Arc<Product> {
         let (mut beliefs, now) = (ShopBeliefs::default(), Utc::now());
-        for event in [ShopEvent::Listed { sheet: Box::new(self.sheet(number).await) }].into_iter().chain(event) {
+        for event in [ShopEvent::listed(self.sheet(number).await)].into_iter().chain(event) {
             beliefs.revise(&Percept::new("shopware", now, event), now, &Default::default());
         }
         beliefs.product(number).unwrap().clone()

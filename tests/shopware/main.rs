@@ -10,6 +10,7 @@ mod conformance;
 mod console;
 #[path = "../support/daemon.rs"]
 mod daemon;
+mod details;
 mod doctor;
 mod faults;
 mod harness;

@@ -2,6 +2,7 @@
 
 use chrono::{TimeDelta, Utc};
 use faden_actors::ports::shop::{Audit, Promotion, Shop, ShopError};
+use faden_bdi::belief::quotes::Displacement;
 use serde_json::{Value, json};
 
 use crate::harness::{Client, connected};
@@ -84,7 +85,7 @@ async fn the_merchants_voucher_wins_and_free_shipping_is_no_obstacle() {
     assert_eq!(subscribers_total(&shop, &client, Some("WINTER")).await, WITH_VOUCHER);
 
     shop.world().visitor("t").codes.push("WINTER".into());
-    assert_eq!(client.set_line("t", "LUX400", 1).await.unwrap().total.unwrap().to_string(), "CHF 53.10");
+    assert_eq!(client.set_line("t", "LUX400", 1).await.unwrap().total.unwrap().to_string(), "CHF 61.00");
 }
 
 #[tokio::test]
@@ -151,11 +152,23 @@ async fn one_whose_terms_are_not_the_committed_ones_is_switched_off() {
     let (shop, client) = connected().await;
     let (promotion, _) = start(&client).await;
     let committed = shop.world().promotions[0].clone();
-    let edits: [fn(&mut Value); 4] = [
+    let edits: [fn(&mut Value); 16] = [
         |stored| stored["discounts"][0]["value"] = 60.into(),
+        |stored| stored["discounts"][0]["type"] = "fixed_unit".into(),
+        |stored| stored["discounts"][0]["scope"] = "delivery".into(),
+        |stored| stored["discounts"][0]["maxValue"] = 5.into(),
+        |stored| stored["discounts"][0]["applierKey"] = "1".into(),
         |stored| stored["discounts"][0]["considerAdvancedRules"] = false.into(),
         |stored| stored["personaRules"] = json!([]),
+        |stored| stored["orderRules"] = stored["cartRules"].clone(),
         |stored| stored["validUntil"] = Value::Null,
+        |stored| stored["validFrom"] = stored["validUntil"].clone(),
+        |stored| stored["useCodes"] = true.into(),
+        |stored| stored["priority"] = 5.into(),
+        |stored| stored["preventCombination"] = true.into(),
+        |stored| stored["customerRestriction"] = true.into(),
+        |stored| stored["maxRedemptionsGlobal"] = 3.into(),
+        |stored| stored["salesChannels"][0]["salesChannelId"] = id("outlet").into(),
     ];
     for edit in edits {
         shop.world().promotions[0] = committed.clone();
@@ -210,4 +223,48 @@ async fn one_for_everyone_reaches_a_visitor_and_passes_its_audit() {
     client.shopware.start_promotion(&promotion).await.unwrap();
     assert!(audit(&client, &promotion).await.switched_off.is_empty());
     assert_eq!(total(&shop, &client, "visitor", None).await, WITH_OURS);
+}
+
+#[tokio::test]
+async fn one_whose_rule_has_come_to_cover_another_product_is_switched_off() {
+    let (shop, client) = connected().await;
+    let (promotion, _) = start(&client).await;
+    let rule = shop.world().promotions[0]["cartRules"][0]["id"].as_str().unwrap().to_owned();
+    shop.world().rules.get_mut(&rule).unwrap()["conditions"][0]["children"][0]["children"][0]["value"]["identifiers"] =
+        json!([id("KAMM"), id("GRAT")]);
+    assert!(audit(&client, &promotion).await.warnings[0].contains("rules has been edited"));
+    assert_eq!(subscribers_total(&shop, &client, None).await, FULL_PRICE);
+}
+
+#[tokio::test]
+async fn the_audit_says_in_which_carts_the_merchants_promotions_take_its_place() {
+    let (shop, client) = connected().await;
+    let (promotion, _) = start(&client).await;
+    shop.world().merchant_promotion("Winter", Some("WINTER"));
+    shop.world().merchant_promotion("Gratisversand", None)["discounts"][0]["scope"] = "delivery".into();
+    shop.world().merchant_promotion("Outlet", None)["salesChannels"][0]["salesChannelId"] = id("outlet").into();
+    assert_eq!(audit(&client, &promotion).await.displacement, Displacement::Nowhere);
+    let rule = shop.world().product_rule("LUX400");
+    shop.world().merchant_promotion("Lampenwoche", None)["cartRules"] = rule;
+    assert_eq!(audit(&client, &promotion).await.displacement, Displacement::InSome);
+    shop.world().promotion(&id("Gratisversand"))["preventCombination"] = true.into();
+    let audit = audit(&client, &promotion).await;
+    assert_eq!(audit.displacement, Displacement::Everywhere);
+    assert!(audit.warnings.iter().any(|it| it.contains("Gratisversand") && it.contains("combined")), "{audit:?}");
+    assert_eq!(subscribers_total(&shop, &client, None).await, FULL_PRICE);
+}
+
+#[tokio::test]
+async fn an_ended_one_leaves_the_merchants_exclusions_and_so_do_those_of_an_earlier_faden() {
+    let (shop, client) = connected().await;
+    shop.world().merchant_promotion("Winter", Some("WINTER"));
+    let excluded = || shop.world().promotion(&id("Winter"))["exclusionIds"].as_array().unwrap().len();
+    let (promotion, _) = start(&client).await;
+    client.shopware.start_promotion(&client.promotion("discount-2", "GRAT", 10).await).await.unwrap();
+    assert_eq!(excluded(), 2);
+    client.shopware.end_promotion(&promotion.intention).await.unwrap();
+    shop.world().promotions[2]["active"] = false.into();
+    assert_eq!(excluded(), 1);
+    client.shopware.audit(&[], Utc::now()).await.unwrap();
+    assert_eq!(excluded(), 0);
 }

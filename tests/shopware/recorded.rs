@@ -7,6 +7,9 @@ pub const FILES: [&str; 7] =
     ["1-registration", "2-catalogue", "3-webhooks", "4-cart", "5-customers-and-orders", "6-promotions", "7-delivery"];
 
 /// Of the same shop, once it had further products.
+pub const DETAILS: &str = "9-product-details";
+pub const TWO_APPS: &str = "12-two-apps-and-the-module";
+pub const EDITS: &str = "13-edits";
 pub const ADVICE: &str = "10-advice";
 pub const ORDERS: &str = "11-orders";
 

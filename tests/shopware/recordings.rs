@@ -115,7 +115,7 @@ async fn every_recorded_cart_is_read_with_its_quantities_and_total() {
         let actual: Vec<(Value, Value)> =
             cart.lines.iter().map(|line| (id(line.sku.as_str()).into(), line.quantity.into())).collect();
         assert_eq!(actual, expected, "{}", exchange["note"]);
-        assert_eq!(cart.total.unwrap().amount.to_string(), body["price"]["positionPrice"].to_string());
+        assert_eq!(cart.total.unwrap().amount.to_string(), body["price"]["totalPrice"].to_string());
     }
 }
 
@@ -147,14 +147,16 @@ async fn every_recorded_product_order_promotion_and_quote_is_read() {
     }
     let promotion = client.promotion("d-1", "KAMM", 25).await;
     for exchange in answers("/api/search/promotion", |_| true) {
-        shop.fail("/search/promotion", exchange["request"]["body"].get("ids").map(|_| Fault::Pass));
+        if exchange["request"]["body"].get("ids").is_some() {
+            next_answer(&shop, "/search/promotion", &recorded::noted("6-promotions", "the active promotions"));
+        }
         next_answer(&shop, "/search/promotion", &exchange);
         let audit = client.shopware.audit(std::slice::from_ref(&promotion), Utc::now()).await.unwrap();
         assert_eq!(audit.switched_off, ["d-1".into()], "none of the recorded ones is this promotion");
     }
     let bottle = client.product("FLASCHE").await;
     next_answer(&shop, "/store-api/product", &recorded::noted("4-cart", "what this shopper"));
-    let quotes = client.shopware.quote(&shopper("t"), &[bottle]).await.unwrap();
+    let quotes = client.shopware.quote(&shopper("t"), &[&bottle.variants()[0]]).await.unwrap().quotes;
     assert_eq!((quotes[0].price.to_string(), quotes[0].tiers[0].from), ("CHF 32.90".into(), 3));
 }
 

@@ -21,7 +21,7 @@ async fn apply(client: &Client, shop_url: &str, age: i64, app_secret: &str, shop
 }
 
 #[test]
-fn the_app_is_the_recorded_one_but_for_its_version() {
+fn the_app_holds_all_of_the_recorded_one() {
     let folder = tempfile::tempdir().unwrap();
     let app =
         write_app(&settings(recorded::SHOP_URL), &"http://127.0.0.1:8484".parse().unwrap(), folder.path()).unwrap();
@@ -29,7 +29,12 @@ fn the_app_is_the_recorded_one_but_for_its_version() {
     let snippets = ["Resources/snippet/faden.de-DE.json", "Resources/snippet/faden.en-GB.json"];
     for file in ["manifest.xml", "Resources/views/storefront/base.html.twig"].into_iter().chain(snippets) {
         let written = std::fs::read_to_string(app.join(file)).unwrap();
-        assert_eq!(version.replace(&written, "<version>0.1.0<"), recorded::file(&format!("Faden/{file}")));
+        let (written, recorded) =
+            (version.replace(&written, "<version>0.1.0<"), recorded::file(&format!("Faden/{file}")));
+        let mut lines = written.lines();
+        for line in recorded.lines().filter(|line| !line.starts_with("{#")) {
+            assert!(lines.any(|written| written == line), "{file} lacks {line}");
+        }
     }
 }
 

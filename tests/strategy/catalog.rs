@@ -1,4 +1,5 @@
-use faden::import::catalog::{Catalog, Defaults, parse, read};
+use faden::import::catalog::file::ProductFile;
+use faden::import::catalog::{Catalog, Defaults, parse};
 use faden_bdi::money::Currency;
 use faden_bdi::percept::VariantSheet;
 use itertools::Itertools;
@@ -14,19 +15,19 @@ L,,Lampe,Lumalp,Licht,,,59.50 CHF,,0,,Hell
 J-M,J,Föhn Jacke,Müller,Kleider > Jacken,M,grün,1249.00 CHF,690.00 CHF,12,2000000001241,\"Leicht, schön\"
 ";
 
-fn load(text: impl AsRef<[u8]>) -> Catalog {
+pub fn load(text: impl AsRef<[u8]>) -> Catalog {
     parse(text.as_ref(), &DEFAULTS).unwrap()
 }
 
-fn refusal(text: impl AsRef<[u8]>) -> String {
+pub fn refusal(text: impl AsRef<[u8]>) -> String {
     format!("{:#}", parse(text.as_ref(), &DEFAULTS).unwrap_err())
 }
 
-fn variants(catalog: &Catalog) -> Vec<&VariantSheet> {
+pub fn variants(catalog: &Catalog) -> Vec<&VariantSheet> {
     catalog.sheets.iter().flat_map(|sheet| &sheet.variants).collect()
 }
 
-fn options(catalog: &Catalog) -> Vec<String> {
+pub fn options(catalog: &Catalog) -> Vec<String> {
     let spell =
         |variant: &VariantSheet| variant.options.iter().map(|(axis, value)| format!("{axis}={value}")).join(" ");
     variants(catalog).into_iter().map(spell).collect()
@@ -72,7 +73,12 @@ fn a_file_saved_another_way_gives_the_same_catalogue() {
         CLEAN.replace(",12,", ",12.0,").replace("2000000001234", "2.000000001234E+12").into(),
     ];
     for bytes in saved {
-        assert_eq!(load(&bytes), load(CLEAN), "{}", String::from_utf8_lossy(&bytes));
+        assert_eq!(
+            (load(&bytes).sheets, load(&bytes).problems),
+            (load(CLEAN).sheets, Vec::new()),
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
     }
 }
 
@@ -134,7 +140,8 @@ fn a_file_without_products_is_refused_with_the_cause() {
     assert!(refusal("id,title,price\nA,Pan,ten").contains("line 2"));
     assert!(refusal("id,title,price,Price\nA,Pan,1,2").contains("mean the same"));
     assert!(refusal(b"PK\x03\x04").contains("workbook"));
-    assert!(read("no-such.csv".as_ref(), &DEFAULTS).unwrap_err().to_string().contains("no-such.csv"));
+    let missing = ProductFile::named("no-such.csv".as_ref()).load_local().unwrap();
+    assert!(missing.err().unwrap().to_string().contains("no-such.csv"));
 }
 
 #[test]

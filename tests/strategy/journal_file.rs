@@ -53,7 +53,7 @@ async fn a_changed_decision_is_found_and_a_damaged_file_is_named() {
         (String::new(), "it is empty"),
         ("id,title\n".to_owned(), "not what `faden journal export` writes"),
         (text.replacen("\"faden_journal\":1", "\"faden_journal\":2", 1), "upgrade faden"),
-        (text.replacen("\"format\":2", "\"format\":3", 1), "upgrade faden"),
+        (text.replacen("\"format\":3", "\"format\":4", 1), "upgrade faden"),
         (format!("{}\n{}", lines[0], &lines[1][..40]), "line 2 is damaged or cut off"),
         (without(lines.len() - 1), "it is cut off"),
         (without(lines.len() - 2), "where its last line counts"),

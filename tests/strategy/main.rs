@@ -7,7 +7,9 @@ mod redis_server;
 
 mod catalog;
 mod command;
+mod exports;
 mod fixtures;
+mod formats;
 mod journal_file;
 mod prices;
 mod replay;

@@ -23,7 +23,7 @@ fn now() -> Time {
 fn import_with(bytes: impl AsRef<[u8]>, options: &Options, now: Time) -> anyhow::Result<Import> {
     let (mut beliefs, policy) = (ShopBeliefs::default(), Policy::default());
     for sheet in catalog::parse(CATALOG.as_bytes(), &DEFAULTS)?.sheets {
-        beliefs.revise(&Percept::new("catalog", now, ShopEvent::Listed { sheet: sheet.into() }), now, &policy);
+        beliefs.revise(&Percept::new("catalog", now, ShopEvent::listed(sheet)), now, &policy);
     }
     let rates = &[("USD".parse()?, "0.8".parse()?)].into();
     parse(bytes.as_ref(), options, &Context { beliefs: &beliefs, policy: &policy.beliefs, rates, now, page: None })
@@ -65,6 +65,16 @@ fn a_german_spreadsheet_is_read() {
         (vec!["A-1 Bächli & Co 189.00".into(), "TENT Zeltwelt 1199.50".into()], &vec![])
     );
     assert_eq!(field(&import, "/time"), ["2026-12-13T00:00:00Z", "2026-12-12T00:00:00Z"]);
+}
+
+#[test]
+fn a_workbook_is_read() {
+    let rows: &[&[&str]] = &[&["EAN", "Händler", "Preis", "Datum"], &["7610000000011", "Bächli", "189.9", "46369"]];
+    let import = import(crate::formats::workbook(&[rows]));
+    assert_eq!(
+        (taken(&import), field(&import, "/time")),
+        (vec!["A-1 Bächli 189.90".into()], vec!["2026-12-13T00:00:00Z".into()])
+    );
 }
 
 #[test]

@@ -90,6 +90,16 @@ impl Redis {
         self.try_run(command).unwrap()
     }
 
+    /// The bytes that the keys of this pattern take.
+    pub fn bytes_of(&self, pattern: &str) -> usize {
+        let mut pipeline = redis::pipe();
+        for key in self.run::<Vec<String>>(("KEYS", pattern)) {
+            pipeline.cmd("MEMORY").arg(("USAGE", key, "SAMPLES", 0));
+        }
+        let mut client = redis::Client::open(self.url.as_str()).unwrap();
+        pipeline.query::<Vec<Option<usize>>>(&mut client).unwrap_or_default().into_iter().flatten().sum()
+    }
+
     /// Every key and value, as text.
     pub fn contents(&self) -> String {
         let read = |key: &String| -> redis::Value {

@@ -16,7 +16,13 @@ pub struct Listing {
     pub title: String,
     pub brand: String,
     pub category: Category,
+    /// The further categories that list it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also_in: Vec<Category>,
     pub description: String,
+    /// The merchant's further search terms. They are never shown.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keywords: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub attributes: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,6 +46,13 @@ pub struct Listing {
     pub cross_sellings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub released_at: Option<Time>,
+}
+
+impl Listing {
+    /// Its own comes first.
+    pub fn categories(&self) -> impl Iterator<Item = &Category> {
+        std::iter::once(&self.category).chain(&self.also_in)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,4 +99,16 @@ pub struct PricePoint {
 pub struct Tier {
     pub from: u32,
     pub price: Money,
+}
+
+/// What a shop shows beside a price.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PriceDetails {
+    /// The price for a quantity of its contents, and that quantity, such as `100 Gramm`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_unit: Option<(Money, String)>,
+    /// The lowest of the 30 days before a reduction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lowest_before: Option<Money>,
 }

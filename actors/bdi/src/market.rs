@@ -26,9 +26,11 @@ pub struct Threat {
 
 impl Threat {
     pub fn to(product: &Product, now: Time, policy: &Policy) -> Option<Self> {
-        let prices = product.rivals().iter().filter_map(|rival| {
-            Some((rival, rival.current_price(now, &policy.beliefs)?, product.price_of(rival.sku())?))
-        });
+        let ours = product.prices();
+        let prices = product
+            .rivals()
+            .iter()
+            .filter_map(|rival| Some((rival, rival.current_price(now, &policy.beliefs)?, ours.of(rival.sku())?)));
         // Ties go by name, so that the order of observation does not pick the competitor.
         let (rival, theirs, ours) = prices
             .max_by_key(|(rival, theirs, ours)| (gap_percent(*ours, *theirs.value()), rival.name(), rival.sku()))?;

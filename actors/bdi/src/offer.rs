@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::belief::quotes::Eligibility;
 use crate::id::{Category, ProductId, Sku};
-use crate::listing::{Limits, Listing, Tier};
+use crate::listing::{Limits, Listing, PriceDetails, Tier};
 use crate::money::Money;
 use crate::need::{Options, SIZE, has_options};
 use crate::policy::Audience;
@@ -28,8 +29,14 @@ pub struct Offer {
     #[serde(skip)]
     pub listing: Arc<Listing>,
     pub variants: Vec<OfferedVariant>,
+    /// In a journal, the name of the record that holds many variants in place of `variants`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stored_variants: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub discount: Option<OfferedDiscount>,
+    /// The day of its release, while that is to come. It can be ordered before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comes_at: Option<Time>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +47,11 @@ pub struct OfferedVariant {
     /// What it costs when it is not on sale.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub regular_price: Option<Money>,
+    /// These two are for the Chatter alone, as the listing is.
+    #[serde(skip)]
+    pub details: Option<Box<PriceDetails>>,
+    #[serde(skip)]
+    pub shop_id: Option<String>,
     /// `None` where stock sets no limit.
     pub units: Option<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -57,6 +69,8 @@ pub struct OfferedDiscount {
     pub until: Time,
     #[serde(default, skip_serializing_if = "Audience::is_default")]
     pub audience: Audience,
+    #[serde(default, skip_serializing_if = "Eligibility::is_default")]
+    pub eligibility: Eligibility,
 }
 
 impl FromIterator<Offer> for OfferSnapshot {
@@ -72,6 +86,10 @@ impl OfferSnapshot {
 
     pub fn iter(&self) -> impl Iterator<Item = &Offer> {
         self.0.values()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Offer> {
+        self.0.values_mut()
     }
 
     pub fn variant(&self, sku: &Sku) -> Option<(&Offer, &OfferedVariant)> {

@@ -20,6 +20,9 @@ pub struct Action {
     #[schema(value_type = String, format = DateTime)]
     pub at: Time,
     pub via: Channel,
+    /// The id of the user, in Shopware's Administration.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
     pub action: ActionKind,
     /// A strategy intention, a dead letter, or the number of prices.
     pub subject: Option<String>,
@@ -32,6 +35,18 @@ pub enum Channel {
     Api,
     Console,
     Schedule,
+    /// The console inside Shopware's Administration.
+    Administration,
+}
+
+/// Who acts, as far as that is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    Api,
+    Console,
+    Schedule,
+    /// By the id in Shopware.
+    User(u128),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -53,21 +68,28 @@ pub enum ActionKind {
     CloseRequest,
     Teach,
     Unteach,
+    Sync,
 }
 
-pub(crate) fn entry(via: Channel, action: ActionKind, subject: Option<String>) -> Write {
-    let fields = vec![(journal::RECORD, encode(&Action { at: Utc::now(), via, action, subject }))];
+pub(crate) fn entry(by: Author, action: ActionKind, subject: Option<String>) -> Write {
+    let (via, user) = match by {
+        Author::Api => (Channel::Api, None),
+        Author::Console => (Channel::Console, None),
+        Author::Schedule => (Channel::Schedule, None),
+        Author::User(id) => (Channel::Administration, Some(format!("{id:032x}"))),
+    };
+    let fields = vec![(journal::RECORD, encode(&Action { at: Utc::now(), via, user, action, subject }))];
     Write::Append { log: keys::ACTIONS.to_owned(), id: None, fields, keep: Some(KEPT) }
 }
 
 /// Called before the action, so that none goes unrecorded.
 pub(crate) async fn note(
     shared: &Shared,
-    via: Channel,
+    by: Author,
     action: ActionKind,
     subject: Option<String>,
 ) -> Result<(), Error> {
-    shared.store().commit(vec![entry(via, action, subject)].into()).await?;
+    shared.store().commit(vec![entry(by, action, subject)].into()).await?;
     Ok(())
 }
 
@@ -77,8 +99,8 @@ pub struct AuditLog {
 }
 
 impl AuditLog {
-    pub async fn note(&self, via: Channel, action: ActionKind, subject: Option<String>) -> Result<(), Error> {
-        note(&self.shared, via, action, subject).await
+    pub async fn note(&self, by: Author, action: ActionKind, subject: Option<String>) -> Result<(), Error> {
+        note(&self.shared, by, action, subject).await
     }
 
     /// The latest first.

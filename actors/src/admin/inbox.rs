@@ -10,7 +10,7 @@ use faden_bdi::request::Request;
 use faden_bdi::time::before;
 
 use super::approvals::SOURCE;
-use super::audit::{self, ActionKind, Channel};
+use super::audit::{self, ActionKind, Author};
 use crate::Error;
 use crate::messages::{Perceive, Stimulus};
 use crate::ports::store::Take;
@@ -86,7 +86,7 @@ impl Inbox {
         id: &IntentionId,
         session: &SessionId,
         seen: Option<u32>,
-        via: Channel,
+        by: Author,
     ) -> Result<Closing, Error> {
         let _in_order = self.locks.take(session).await?;
         retry_on_conflict(|| async {
@@ -100,7 +100,7 @@ impl Inbox {
                 _ if seen.is_some_and(|seen| seen != request.plan.revision) => return Ok(Closing::Changed),
                 _ => {}
             }
-            session.writes.push(audit::entry(via, ActionKind::CloseRequest, None));
+            session.writes.push(audit::entry(by, ActionKind::CloseRequest, None));
             let stimulus = Stimulus::now(SOURCE, SessionEvent::Closed { intention: id.clone() });
             self.perceive.ask(Perceive { session, stimulus }).await.map(|_| Closing::Closed)
         })

@@ -17,7 +17,7 @@ use crate::Error;
 use crate::messages::Rank;
 use crate::ports::store::{Bytes, Take};
 use crate::shared::Shared;
-use crate::store::history::{self, Doubted, Figure, Figures, Seen};
+use crate::store::history::{self, Dating, Doubted, Figure, Figures, Seen};
 use crate::store::journal::ShopStep;
 use crate::store::keys;
 use crate::store::record::{decode, decode_some};
@@ -75,7 +75,8 @@ impl Inspector {
             None => decode_some(self.shared.store().field(&keys::former(sku), keys::RECORD).await?)?.ok_or(unknown)?,
         };
         let present = world.beliefs.product(product.as_str()).map(AsRef::as_ref);
-        let (mut figures, mut listing) = (history::figures(present), present.map(Product::listing).cloned());
+        let dating = if at.is_some() { Dating::Journaled } else { Dating::Latest };
+        let (mut figures, mut listing) = (history::figures(present, dating), present.map(Product::listing).cloned());
         let sku = Sku::from(sku);
         if let Some(at) = at {
             let listed_at = listed.and_then(|product| product.variant(sku.as_str())).map(Variant::listed_at);
@@ -118,7 +119,9 @@ impl Inspector {
         history::walk_back(self.shared.store().as_ref(), product, at, undo).await?;
         pass(at, figures);
         // A product that is gone no longer knows when it came.
-        figures.retain(|_, seen| seen.observed_at <= at);
+        figures.retain(|figure, seen| matches!(figure, Figure::Rival(..)) || seen.observed_at <= at);
+        // No mark tells when a competitor's price was last renewed before then.
+        figures.values_mut().for_each(|seen| seen.observed_at = seen.observed_at.min(at));
         Ok(listing)
     }
 
@@ -134,7 +137,7 @@ impl Inspector {
     pub async fn course(&self, product: &Product, since: Time) -> Result<Course, Error> {
         let (listed_at, now) = (product.variants().iter().map(|variant| variant.listed_at()).min(), Utc::now());
         let since = since.max(self.kept_since()).max(listed_at.unwrap_or(since));
-        let (mut figures, finest) = (history::figures(Some(product)), (now - since) / POINTS as i32);
+        let (mut figures, finest) = (history::figures(Some(product), Dating::Journaled), (now - since) / POINTS as i32);
         let mut course = Course { since, figures: BTreeMap::new(), doubted: Vec::new() };
         for (figure, seen) in figures.iter().filter(|(figure, _)| matches!(figure, Figure::Rival(..))) {
             let outdated_at = after(seen.observed_at, self.shared.deps.policy.beliefs.competitor_price_max_age);

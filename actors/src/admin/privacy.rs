@@ -12,7 +12,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::Error;
-use crate::admin::audit::{self, ActionKind, Channel};
+use crate::admin::audit::{self, ActionKind, Author};
 use crate::ports::store::{Entry, EntryId, Take, Write};
 use crate::queue::dead_letters::{DeadLetter, destroy};
 use crate::queue::persons::concerns;
@@ -87,10 +87,10 @@ pub struct Privacy {
 }
 
 impl Privacy {
-    pub async fn export(&self, person: &Person, via: Channel) -> Result<Export, Error> {
+    pub async fn export(&self, person: &Person, by: Author) -> Result<Export, Error> {
         let person = &self.identify(person).await?;
         let sessions = self.sessions_about(person).await?;
-        audit::note(&self.shared, via, ActionKind::Export, None).await?;
+        audit::note(&self.shared, by, ActionKind::Export, None).await?;
         let mut export = Export::default();
         if let Person::Customer(id) = person {
             export.customer = self.export_customer(id).await?;
@@ -129,7 +129,7 @@ impl Privacy {
     }
 
     /// Work that is under way cannot bring anything back: its commit checks a version that is gone.
-    pub async fn erase(&self, person: &Person, via: Channel) -> Result<Erased, Error> {
+    pub async fn erase(&self, person: &Person, by: Author) -> Result<Erased, Error> {
         let person = &self.identify(person).await?;
         let sessions = self.sessions_about(person).await?;
         let versions = sessions.iter().map(keys::session).collect_vec();
@@ -163,7 +163,7 @@ impl Privacy {
         writes.extend(destroy(dead_letters.clone()));
         // A full Redis refuses a script that starts with anything but a deletion.
         writes.sort_by_key(|write| !matches!(write, Write::Delete { .. }));
-        writes.push(audit::entry(via, ActionKind::Erase, None));
+        writes.push(audit::entry(by, ActionKind::Erase, None));
         self.shared.store().commit(writes.into()).await?;
         if !queued.is_empty() {
             // The writer may have buried one of them between the look and the commit.

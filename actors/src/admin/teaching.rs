@@ -7,7 +7,7 @@ use faden_text::language::Faq;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
-use super::audit::{self, ActionKind, Channel};
+use super::audit::{self, ActionKind, Author};
 use crate::ports::store::{Bytes, Guard, Transaction, Write};
 use crate::session::retry_on_conflict;
 use crate::shared::Shared;
@@ -55,12 +55,12 @@ impl Teaching {
     }
 
     /// It holds on this replica when this returns.
-    pub async fn change(&self, via: Channel, action: ActionKind, change: impl Fn(&mut Taught)) -> Result<(), Error> {
+    pub async fn change(&self, by: Author, action: ActionKind, change: impl Fn(&mut Taught)) -> Result<(), Error> {
         retry_on_conflict(|| async {
             let (mut taught, version) = self.load().await?;
             change(&mut taught);
             let fields = vec![(keys::VERSION.into(), random_hex(8).into()), (keys::RECORD.into(), encode(&taught))];
-            let writes = vec![Write::Set { key: keys::TAUGHT.into(), fields }, audit::entry(via, action, None)];
+            let writes = vec![Write::Set { key: keys::TAUGHT.into(), fields }, audit::entry(by, action, None)];
             let guards = vec![Guard::holds(keys::TAUGHT, keys::VERSION, version.as_deref())];
             let outcome = self.shared.store().commit(Transaction { guards, writes }).await?;
             if outcome.is_done() { Ok(()) } else { Err(Error::Conflict) }

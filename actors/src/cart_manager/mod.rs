@@ -56,13 +56,10 @@ impl CartManager {
                 continue;
             };
             let variant = job.session.shop.product_of(sku.as_str()).and_then(|product| product.variant(sku.as_str()));
-            let shop_id = variant.and_then(|variant| variant.shop_id()).map(str::to_owned);
-            cart = self
-                .shared
-                .deps
-                .shop
-                .set_line(shopper, &LineTarget { sku: sku.clone(), shop_id, quantity: to, claim })
-                .await?;
+            let in_cart = cart.lines.iter().find(|line| line.sku == sku).and_then(|line| line.shop_id.as_deref());
+            let shop_id = in_cart.or(variant.and_then(|variant| variant.shop_id())).map(str::to_owned);
+            let line = LineTarget { sku: sku.clone(), shop_id, quantity: to, claim };
+            cart = self.shared.deps.shop.set_line(shopper, &line).await?.named_by(&job.session.shop);
             // Of a swap whose new line the shop has refused, the old line must stay.
             if to > from && cart.quantity(&sku) == from {
                 break;

@@ -24,6 +24,8 @@ use crate::{Error, random_hex};
 
 /// Redis answers nobody else during a commit.
 pub(crate) const BATCH: usize = 500;
+/// A step on a whole product may start or end an intention for each of its variants.
+const VARIANTS_A_BATCH: usize = 2500;
 
 /// What one queue entry, or one percept of faden's own, asks of the writer.
 #[derive(Default)]
@@ -32,6 +34,8 @@ pub(crate) struct Unit {
     pub marker: Option<String>,
     pub arrivals: Vec<Arrival>,
     pub unread: Vec<Unread>,
+    /// It is a webhook of the shop's.
+    pub is_announcement: bool,
     /// They land with its duplicate marker, and so count once.
     pub counts: Vec<Write>,
     /// Why it goes to the dead letters.
@@ -64,9 +68,11 @@ impl Writer {
 
     /// Returns whether no unit was quarantined.
     pub async fn work_off(&self, units: &[Unit]) -> Result<bool, Error> {
-        let mut is_whole = true;
-        for batch in units.chunks(BATCH) {
+        let (mut is_whole, mut rest) = (true, units);
+        while !rest.is_empty() {
             let _alone = self.write_lock.lock().await;
+            let batch;
+            (batch, rest) = rest.split_at(batch_size(rest, &self.shared.world()));
             if batch.len() > 1 {
                 match self.commit_batch(batch, 1).await {
                     // One of them breaks an actor, so each goes alone to find which.
@@ -101,9 +107,38 @@ impl Writer {
             unread.extend(steps.iter().filter_map(|step| reread_after(step, &change.world)));
         }
         Unread::ask(unread, &mut change);
+        if units.iter().any(|unit| unit.is_announcement) {
+            (change.world.head.announced_at, change.world.head.unannounced_at) = (Some(now), None);
+        }
         settle_entries(units, now, &mut change);
+        change.is_urgent = units.iter().all(|unit| unit.entry.is_none() && unit.arrivals.iter().all(stops_a_loss));
         if change.entry.is_none() && change.writes.is_empty() { Ok(()) } else { self.commit(change).await }
     }
+}
+
+/// How many of the first units go into one commit.
+fn batch_size(units: &[Unit], world: &World) -> usize {
+    let variants = |arrival: &Arrival| match &arrival.percept.content {
+        ShopEvent::Listed { sheet, .. } => sheet.variants.len(),
+        ShopEvent::Due { product } | ShopEvent::Delisted { product } => {
+            world.beliefs.product(product.as_str()).map_or(0, |product| product.variants().len())
+        }
+        _ => 0,
+    };
+    let mut sum = 0;
+    let fits = |unit: &&Unit| {
+        sum += unit.arrivals.iter().map(variants).sum::<usize>();
+        sum <= VARIANTS_A_BATCH
+    };
+    units.iter().take(BATCH).take_while(fits).count().max(1)
+}
+
+/// A promotion can be ended while the store is full.
+fn stops_a_loss(arrival: &Arrival) -> bool {
+    matches!(
+        arrival.percept.content,
+        ShopEvent::Pause { .. } | ShopEvent::MerchantDecision { .. } | ShopEvent::Done { .. }
+    )
 }
 
 /// A feed has told of something that only the connected shop can confirm.

@@ -25,7 +25,7 @@ pub(super) async fn catch_up(writer: &Writer, head: Head) -> Result<(), Error> {
     if known.head == head {
         return Ok(());
     }
-    let (mut world, touched) = match touched_since(shared, known.head.journal, head.journal).await? {
+    let (mut world, touched) = match changed_since(shared, &known.head, &head).await? {
         Some(touched) => (load_some(shared, World::clone(&known), &touched).await?, touched),
         None => {
             let world = load_all(shared).await?;
@@ -39,7 +39,22 @@ pub(super) async fn catch_up(writer: &Writer, head: Head) -> Result<(), Error> {
     writer.publish(Arc::new(world), &touched).await
 }
 
-/// `None` where the journal does not lead from `known` to `latest`: at the start, or after a trim or a restore.
+/// `None` where the logs do not lead from `known` to `latest`: at the start, or after a trim or a restore.
+async fn changed_since(shared: &Shared, known: &Head, latest: &Head) -> Result<Option<BTreeSet<ProductId>>, Error> {
+    let Some(mut touched) = touched_since(shared, known.journal, latest.journal).await? else { return Ok(None) };
+    if known.repeats != latest.repeats {
+        let ids = EntryId(known.repeats + 1, 0)..=EntryId(latest.repeats, 0);
+        let entries = shared.store().entries(keys::REPEATS, ids, Take::First(usize::MAX)).await?;
+        if known.repeats + entries.len() as u64 != latest.repeats {
+            return Ok(None);
+        }
+        for entry in entries {
+            touched.extend(decode_some::<Vec<ProductId>>(entry.field(TOUCHED))?.unwrap_or_default());
+        }
+    }
+    Ok(Some(touched))
+}
+
 async fn touched_since(
     shared: &Shared,
     mut known: EntryId,

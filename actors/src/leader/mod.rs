@@ -1,38 +1,39 @@
 //! The shop's beliefs and strategy have one writer: the leader, which is the replica that holds the lease. The others
 //! follow its journal.
 //!
-//! Any error ends the leadership, because after a failed commit nobody knows whether it landed. The next one starts
-//! from what the store holds.
+//! Any error but a full store ends the leadership, because after a failed commit nobody knows whether it landed. The
+//! next one starts from what the store holds.
 
 mod batches;
 mod follower;
 mod indexer;
+mod loss;
 pub(crate) mod retention;
+mod setup;
+mod tasks;
+pub(crate) mod urgent;
 mod writer;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
-
-use futures_util::future::BoxFuture;
-use tokio::task::JoinSet;
+use std::time::{Duration, Instant};
 
 pub(crate) use self::batches::{BATCH, Unit};
+pub(crate) use self::tasks::Task;
 pub(crate) use self::writer::Writer;
 use crate::ports::store::Bytes;
 use crate::store::keys;
 use crate::store::record::decode_some;
-use crate::supervision::{Component, Monitor};
+use crate::supervision::Component;
 use crate::{Error, random_hex};
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(100);
-
-/// Work that runs as long as the leadership, with the part whose health a panic in it counts against.
-pub(crate) type Task = (Arc<Monitor>, BoxFuture<'static, Result<(), Error>>);
+/// A new product file reaches the replicas at different times.
+const MAY_DIFFER_FOR: Duration = Duration::from_secs(3);
 
 pub(crate) async fn run(writer: Arc<Writer>, tasks: impl Fn() -> Vec<Task>) {
-    let mut replica = Replica { writer: &writer, name: random_hex(8), first_beat: None };
+    let mut replica = Replica { writer: &writer, name: random_hex(8), first_beat: None, differs_since: None };
     writer.shared.stopping.run_until_cancelled(replica.serve(tasks)).await;
     if let Err(error) = writer.resign().await {
         tracing::warn!(%error, "the lease is left to run out");
@@ -40,10 +41,11 @@ pub(crate) async fn run(writer: Arc<Writer>, tasks: impl Fn() -> Vec<Task>) {
 }
 
 struct Replica<'a> {
-    writer: &'a Writer,
+    writer: &'a Arc<Writer>,
     name: String,
     /// The lease as first seen. Once it differs, its holder is alive.
     first_beat: Option<(Option<Bytes>, Option<Bytes>)>,
+    differs_since: Option<Instant>,
 }
 
 impl Replica<'_> {
@@ -55,7 +57,7 @@ impl Replica<'_> {
             if let Ok(is_leader) = outcome {
                 [store, lease].iter().for_each(|part| part.report("leader", None::<Error>));
                 if is_leader {
-                    outcome = self.lead(tasks()).await.map(|()| false);
+                    outcome = self.lead(&tasks).await.map(|()| false);
                 }
             }
             match outcome {
@@ -74,9 +76,12 @@ impl Replica<'_> {
     /// Catches up with the store, and takes the lease if it is free. Returns whether it did.
     async fn follow(&mut self) -> Result<bool, Error> {
         let shared = &self.writer.shared;
-        let wanted = [(keys::SHOP, keys::HEAD), (keys::LEASE, keys::HOLDER), (keys::LEASE, keys::BEAT)];
-        let [head, holder, beat] = <[_; 3]>::try_from(shared.store().fields(&wanted).await?).unwrap_or_default();
-        follower::catch_up(self.writer, decode_some(head)?.unwrap_or_default()).await?;
+        let of_lease = |field| (keys::LEASE, field);
+        let wanted = [(keys::SHOP, keys::HEAD), of_lease(keys::HOLDER), of_lease(keys::BEAT), of_lease(keys::SETUP)];
+        let [head, holder, beat, setup] = <[_; 4]>::try_from(shared.store().fields(&wanted).await?).unwrap_or_default();
+        let head = decode_some(head)?.unwrap_or_default();
+        loss::notice(shared, &head).await?;
+        follower::catch_up(self.writer, head).await?;
         let lease = (holder.clone(), beat);
         let has_live_leader = holder.is_some() && *self.first_beat.get_or_insert_with(|| lease.clone()) != lease;
         // A product file may have been edited since the last start, so someone must have read it since.
@@ -84,26 +89,29 @@ impl Replica<'_> {
         if shared.world().head.listed_at.is_some() && is_current {
             shared.is_ready.store(true, Ordering::Release);
         }
-        if holder.as_ref().is_some_and(|holder| !holder.ends_with(self.name.as_bytes())) {
+        let is_taken = holder.as_ref().is_some_and(|holder| !holder.ends_with(self.name.as_bytes()));
+        let leaders = decode_some(setup.filter(|_| is_taken && has_live_leader))?;
+        let differences = leaders.and_then(|leaders| self.writer.setup.differences_from(&leaders));
+        self.differs_since = differences.as_ref().map(|_| self.differs_since.unwrap_or_else(Instant::now));
+        let lasts = self.differs_since.is_some_and(|since| since.elapsed() >= MAY_DIFFER_FOR);
+        shared.health.component(Component::Lease).report("setup", differences.filter(|_| lasts));
+        if is_taken {
             return Ok(false);
         }
         self.writer.take_lease(&self.name, holder).await.map(|()| true)
     }
 
-    async fn lead(&self, tasks: Vec<Task>) -> Result<(), Error> {
+    async fn lead(&self, tasks: &impl Fn() -> Vec<Task>) -> Result<(), Error> {
         let shared = &self.writer.shared;
         tracing::info!(epoch = shared.world().head.epoch, "this replica has the lease");
-        let mut running = JoinSet::new();
-        let monitors: HashMap<_, _> = tasks.into_iter().map(|(part, task)| (running.spawn(task).id(), part)).collect();
-        let ended = running.join_next().await;
-        running.shutdown().await;
+        // A pause that waits comes before any other decision.
+        let outcome = match urgent::work_off(self.writer).await {
+            Ok(()) => tasks::run(shared, tasks).await,
+            Err(error) => Err(error),
+        };
         self.writer.step_down().await;
         // A task may have been cut off between telling the Retriever of a commit and telling the Planner.
         self.writer.publish(shared.world(), &BTreeSet::new()).await?;
-        ended.unwrap_or(Ok(Ok(()))).unwrap_or_else(|panic| {
-            monitors[&panic.id()].count_restart();
-            shared.supervisor.count_restart();
-            Ok(())
-        })
+        outcome
     }
 }

@@ -3,17 +3,20 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use faden_bdi::belief::{Verdict, Why};
 use faden_bdi::id::ProductId;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::indexer::Indexer;
+use super::setup::Setup;
 use crate::Error;
 use crate::messages::{Committed, Revise};
 use crate::ports::store::{Bytes, Guard, Transaction, Write};
 use crate::shared::Shared;
 use crate::store::journal::ShopEntry;
 use crate::store::keys;
+use crate::store::record::encode;
 use crate::store::shop_transaction::ShopTransaction;
 use crate::supervision::Recipient;
 use crate::world::World;
@@ -23,6 +26,7 @@ pub(crate) struct Writer {
     pub shared: Arc<Shared>,
     pub(super) revise: Recipient<Revise>,
     committed: Recipient<Committed>,
+    pub(super) setup: Setup,
     indexer: Indexer,
     lease: Mutex<Option<Lease>>,
     /// Held from reading the world to publishing the next one.
@@ -41,7 +45,16 @@ pub(super) struct Lease {
 impl Writer {
     pub fn new(shared: Arc<Shared>, revise: Recipient<Revise>, committed: Recipient<Committed>) -> Arc<Self> {
         let (indexer, lease, write_lock, promotions) = Default::default();
-        Arc::new(Self { shared, revise, committed, indexer, lease, write_lock, promotions })
+        Arc::new(Self {
+            setup: Setup::of(&shared.deps),
+            shared,
+            revise,
+            committed,
+            indexer,
+            lease,
+            write_lock,
+            promotions,
+        })
     }
 
     pub fn is_leading(&self) -> bool {
@@ -59,7 +72,8 @@ impl Writer {
         let holder = format!("{epoch} {replica}");
         change.world.head.epoch = epoch;
         change.entry = Some(ShopEntry::NewLeader { epoch, policy: Box::new(self.shared.deps.policy.clone()) });
-        change.writes = vec![Write::set(keys::LEASE, keys::HOLDER, holder.as_str()), self.lease_time()];
+        change.writes = vec![Write::set(keys::LEASE, keys::HOLDER, holder.as_str()), self.setup(), self.lease_time()];
+        change.is_urgent = true;
         self.commit_as(seen.as_deref(), change).await?;
         *self.lease.lock() = Some(Lease { holder, ended: CancellationToken::new() });
         Ok(())
@@ -85,10 +99,13 @@ impl Writer {
         Write::expire(keys::LEASE, self.shared.deps.tuning.lease)
     }
 
+    fn setup(&self) -> Write {
+        Write::set(keys::LEASE, keys::SETUP, encode(&self.setup.now()))
+    }
+
     pub async fn renew(&self) -> Result<(), Error> {
-        // The expiry comes first: a full Redis takes that, and then lets the rest of the script through.
         let beat = Write::Increment { key: keys::LEASE.into(), field: keys::BEAT.into(), by: 1 };
-        self.write(vec![self.lease_time(), beat]).await
+        self.write(vec![Write::EvenIfFull, self.lease_time(), beat, self.setup()]).await
     }
 
     pub async fn keep_lease(self: Arc<Self>) -> Result<(), Error> {
@@ -134,7 +151,14 @@ impl Writer {
                 *(if step.decision.weighed { &mut counters.weighed } else { &mut counters.not_weighed }) += 1;
             }
         }
+        self.count_repeats(change.repeated.len());
         self.publish(Arc::new(change.world), &change.touched).await
+    }
+
+    fn count_repeats(&self, repeats: usize) {
+        let mut counters = self.shared.counters.lock();
+        (0..repeats).for_each(|_| counters.count("shop", Verdict::Unchanged(Why::SameValue)));
+        counters.not_weighed += repeats as u64;
     }
 
     async fn store(&self, transaction: Transaction) -> Result<(), Error> {

@@ -28,6 +28,10 @@ fn deliberate(job: Deliberate, mut strategy: Strategy, deps: &Dependencies) -> S
     for (Arrival { percept, event_id, .. }, (revision, revised)) in job.batch.arrivals.iter().zip(job.revisions.iter())
     {
         let before = std::mem::replace(&mut beliefs, revised);
+        if let Some(product) = revision.product.as_ref().filter(|_| revision.is_repeat) {
+            archive.add_repeat(product, [before, beliefs]);
+            continue;
+        }
         let number = head.steps + 1;
         let decision = Step { percept, policy: &deps.policy, now }.deliberate(number, beliefs, revision, &mut strategy);
         // A routine look that found nothing takes no place in the journal.
@@ -36,8 +40,11 @@ fn deliberate(job: Deliberate, mut strategy: Strategy, deps: &Dependencies) -> S
             && decision.changed.is_empty();
         if !is_routine {
             head.steps = number;
+            let sku = percept.content.subject().and_then(|subject| before.resolve(subject)?.1);
+            let known = revision.product.as_ref().and_then(|id| before.product(id.as_str()));
+            let repeats = known.map(|product| product.repeats_after(percept, sku)).unwrap_or_default();
             let (event_id, percept, revision) = (event_id.clone(), percept.clone(), revision.clone());
-            archive.add(ShopStep { number, now, event_id, percept, revision, decision }, [before, beliefs]);
+            archive.add(ShopStep { number, now, event_id, percept, repeats, revision, decision }, [before, beliefs]);
         }
     }
     archive.close(World { beliefs: beliefs.clone(), strategy, head })

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use faden_bdi::belief::product::{Product, Variant};
-use faden_bdi::belief::quotes::Quote;
+use faden_bdi::belief::quotes::{Displacement, Quoted, Subscription};
 use faden_bdi::cart::Cart;
 use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{CustomerId, IntentionId, SessionId, Sku, Source};
@@ -117,6 +117,17 @@ pub struct Page {
     pub observed_at: Time,
     /// How many variants the whole read will bring, roughly.
     pub expected: Option<usize>,
+    /// It is the whole read, from a file that may have been caught while it was being written.
+    pub file_end: Option<FileEnd>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FileEnd {
+    Whole,
+    /// The last line lacks its line break, and is about this SKU.
+    Open(Sku),
+    /// It lacks its line break, and cannot be read.
+    Broken,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -159,6 +170,7 @@ pub struct Audit {
     pub orders: Vec<String>,
     /// For the merchant, through the health log. Each says what is wrong and how to mend it.
     pub warnings: Vec<String>,
+    pub displacement: Displacement,
 }
 
 /// Each call retries briefly by itself. The actors try again later whatever is `Unavailable`.
@@ -168,6 +180,11 @@ pub trait Shop: Send + Sync {
 
     /// How often to read the catalogue again and to `audit`. `None` reads it once, at the start.
     fn reconcile_every(&self) -> Option<Duration>;
+
+    /// Of the product file as this replica sees it.
+    fn file_digest(&self) -> Option<String> {
+        None
+    }
 
     /// Every product for sale. Only a read that ends without an error delists what it did not bring.
     fn catalogue(&self) -> BoxStream<'_, Result<Page, ShopError>>;
@@ -190,13 +207,22 @@ pub trait Shop: Send + Sync {
     /// Checks the shop's side of the connection, and of the `running` promotions.
     async fn audit(&self, running: &[Promotion], orders_since: Time) -> Result<Audit, ShopError>;
 
+    /// What the merchant is told when changes have been found, from this time on, that the shop has not announced.
+    fn silence(&self, since: Time) -> String {
+        format!("the shop has not announced its changes since {since}")
+    }
+
     /// Where it has none, each session keeps its own, and `set_line` is never called.
     fn has_carts(&self) -> bool;
 
     async fn shopper_context(&self, shopper: &Shopper) -> Result<ShopperContext, ShopError>;
 
-    /// This shopper's prices for all variants of `products`. Empty where everyone pays the catalogue price.
-    async fn quote(&self, shopper: &Shopper, products: &[Arc<Product>]) -> Result<Vec<Quote>, ShopError>;
+    /// This shopper's prices. Empty where everyone pays the catalogue price.
+    async fn quote(&self, shopper: &Shopper, variants: &[&Variant]) -> Result<Quoted, ShopError>;
+
+    async fn subscription(&self, _shopper: &Shopper) -> Result<Subscription, ShopError> {
+        Ok(Subscription::Unknown)
+    }
 
     /// The products or SKUs that the merchant offers with this product, beyond those that its listing names.
     async fn cross_sellings(&self, shopper: &Shopper, product: &Product) -> Result<Vec<String>, ShopError>;

@@ -37,11 +37,34 @@ pub trait Store: Send + Sync {
 
     /// Settings of the backend under which data can be lost, each with how to mend it.
     async fn risks(&self) -> Result<Vec<String>, StoreError>;
+
+    /// Fails if new data would be refused. It writes nothing.
+    async fn check_room(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    /// The share of its memory limit that is in use, if it has one and tells.
+    async fn usage(&self) -> Result<Option<f64>, StoreError> {
+        Ok(None)
+    }
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("the store is unavailable: {0}")]
 pub struct StoreError(pub String);
+
+const FULL: &str = "Redis is full. Raise its maxmemory, or shorten the [retention] settings and restart faden";
+
+impl StoreError {
+    /// Unlike after other errors, it is certain that nothing was written.
+    pub fn full() -> Self {
+        Self(FULL.to_owned())
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0 == FULL
+    }
+}
 
 /// A durable place for a shop connection's credentials, which all replicas share.
 #[async_trait]
@@ -74,6 +97,8 @@ pub enum Guard {
 
 #[derive(Clone, Debug)]
 pub enum Write {
+    /// As the first write, it lets the others into a store that is full. It is for what stops a loss or frees room.
+    EvenIfFull,
     Set {
         key: String,
         fields: Vec<(String, Bytes)>,

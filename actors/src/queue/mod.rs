@@ -82,6 +82,12 @@ impl Queue {
         }
     }
 
+    /// Has a product read again of which the shop has sent no word. A repeated `id` is dropped.
+    pub(crate) async fn doubt(&self, id: &str, shop_id: &str) -> Result<EntryId, Error> {
+        let body = Body::ProductsChanged { shop_ids: vec![shop_id.to_owned()] };
+        self.append(vec![(OWN, encode(&Event { source: "quote".into(), id: id.into(), time: None, body }))], true).await
+    }
+
     async fn push_from_shop(&self, id: String, body: Body) -> Result<(), StoreError> {
         let event = Event { source: SHOP_SOURCE.into(), id, time: None, body };
         stored(self.append(vec![(OWN, encode(&event))], true).await)

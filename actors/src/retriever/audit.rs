@@ -20,7 +20,8 @@ const AUDIT_EVERY: Duration = Duration::from_secs(60);
 const OUTBOX_PATIENCE: Duration = Duration::from_secs(5);
 
 pub(crate) async fn run(writer: Arc<Writer>) -> Result<(), Error> {
-    let Some(every) = writer.shared.deps.shop.reconcile_every() else { return std::future::pending().await };
+    let shop = &writer.shared.deps.shop;
+    let Some(every) = shop.reconcile_every().filter(|_| shop.has_carts()) else { return std::future::pending().await };
     let mut worlds = writer.shared.worlds.clone();
     let _ = worlds.wait_for(|world| world.head.listed_at.is_some()).await;
     futures_util::try_join!(audit_every(&writer, every.min(AUDIT_EVERY)), super::past_sales::read_once(&writer))
@@ -35,6 +36,9 @@ async fn audit_every(writer: &Arc<Writer>, every: Duration) -> Result<(), Error>
             tokio::time::timeout(OUTBOX_PATIENCE, worlds.wait_for(|world| world.strategy.outbox().next().is_none()))
                 .await;
         audit(writer).await?;
+        let shared = &writer.shared;
+        let silence = shared.world().head.silent_since(every, Utc::now()).map(|since| shared.deps.shop.silence(since));
+        shared.health.actor(Role::Retriever).report("webhooks", silence);
         tokio::time::sleep(every).await;
     }
 }
@@ -67,7 +71,10 @@ async fn audit(writer: &Arc<Writer>) -> Result<(), Error> {
     writer
         .amend(|change| {
             change.world.head.audited_at = Some(now);
-            Unread::ask(audit.orders.into_iter().map(Unread::Order).collect(), change);
+            change.world.head.displacement = audit.displacement;
+            // The margin floor must hold also while no webhook arrives.
+            let discounted = running.iter().filter_map(|it| Some(Unread::Product(it.product.shop_id()?.to_owned())));
+            Unread::ask(audit.orders.into_iter().map(Unread::Order).chain(discounted).collect(), change);
         })
         .await
 }

@@ -8,24 +8,27 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use chrono::Utc;
-use faden_bdi::belief::product::Product;
+use faden_bdi::belief::product::{Product, Variant};
+use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::id::ProductId;
-use faden_bdi::percept::{Percept, ProductSheet, ShopEvent};
-use faden_bdi::time::Time;
+use faden_bdi::percept::{Percept, ProductSheet, ShopEvent, VariantSheet};
+use faden_bdi::time::{Time, after, before};
 use futures_util::StreamExt;
 use itertools::Itertools;
 use tokio::time::Instant;
 
+use super::delisting;
 use crate::Error;
 use crate::leader::{BATCH, Writer};
 use crate::ports::shop::{Order, ShopError, retry_pauses};
 use crate::ports::store::{Take, Write};
 use crate::queue::SHOP_SOURCE;
 use crate::queue::event::{Body, Event, Who};
-use crate::store::keys;
 use crate::store::shop_transaction::ShopTransaction;
 use crate::store::unread::Unread;
+use crate::store::{delisted, keys};
 use crate::supervision::Role;
+use crate::world::{SyncReport, World};
 
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 const WHILE_UNCONNECTED: Duration = Duration::from_millis(500);
@@ -41,24 +44,37 @@ enum ReadError {
 struct Reader {
     writer: Arc<Writer>,
     next_sync: Option<Instant>,
+    /// Someone may be waiting to hear how the next sync ends.
+    is_asked: bool,
+    /// The start of this leader's latest complete sync. What changed while no faden ran had nobody to be announced to.
+    synced_from: Option<Time>,
     /// While a sync runs: the products read apart from it, and when.
     read_meanwhile: Option<HashMap<ProductId, Time>>,
 }
 
 pub(crate) async fn run(writer: Arc<Writer>) -> Result<(), Error> {
     let (shared, mut pauses) = (writer.shared.clone(), retry_pauses());
-    let mut reader = Reader { writer, next_sync: Some(Instant::now()), read_meanwhile: None };
+    let mut reader =
+        Reader { writer, next_sync: Some(Instant::now()), is_asked: false, synced_from: None, read_meanwhile: None };
     let mut world = shared.worlds.clone();
     loop {
         if reader.next_sync.is_some_and(|due| due <= Instant::now()) {
             reader.next_sync = None;
-            let pause = match shared.health.actor(Role::Retriever).note("catalogue", reader.sync().await) {
+            let (began_at, is_asked) = (Utc::now(), std::mem::take(&mut reader.is_asked));
+            let synced = reader.sync(began_at).await;
+            if let (Err(ReadError::Shop(cause)), true) = (&synced, is_asked) {
+                let report = SyncReport { began_at, failure: Some(cause.to_string()) };
+                reader.writer.amend(|change| change.world.head.sync = Some(report)).await?;
+            }
+            let pause = match shared.health.actor(Role::Retriever).note("catalogue", synced) {
                 Err(ReadError::Own(error)) => return Err(error),
                 Err(ReadError::Shop(ShopError::NotConnected(_))) => Some(WHILE_UNCONNECTED),
                 Err(ReadError::Shop(_)) => pauses.next(),
                 Ok(()) => {
                     pauses = retry_pauses();
-                    shared.deps.shop.reconcile_every()
+                    let held = delisting::held_until(&shared).map(|until| (until - Utc::now()).to_std());
+                    let held = held.map(|left| left.unwrap_or_default().max(WHILE_UNCONNECTED));
+                    shared.deps.shop.reconcile_every().into_iter().chain(held).min()
                 }
             };
             reader.read_meanwhile = None;
@@ -76,10 +92,13 @@ pub(crate) async fn run(writer: Arc<Writer>) -> Result<(), Error> {
 }
 
 impl Reader {
-    async fn sync(&mut self) -> Result<(), ReadError> {
+    async fn sync(&mut self, began_at: Time) -> Result<(), ReadError> {
         let shared = self.writer.shared.clone();
         let (mut pages, mut listed) = (shared.deps.shop.catalogue(), HashSet::new());
-        let (mut variants, mut reported) = (0, Instant::now());
+        let (mut variants, mut reported, mut has_found_change) = (0, Instant::now(), false);
+        let (known, is_confirmed) =
+            (delisting::variants(&shared.world().beliefs), delisting::is_confirmed(&shared).await?);
+        let mut doubt = None;
         self.read_meanwhile = Some(HashMap::new());
         while let Some(page) = pages.next().await {
             let mut page = page?;
@@ -87,6 +106,12 @@ impl Reader {
             listed.extend(page.sheets.iter().map(|sheet| sheet.id.clone()));
             let read_at = |id: &ProductId| self.read_meanwhile.as_ref().and_then(|read| read.get(id));
             page.sheets.retain(|sheet| read_at(&sheet.id).is_none_or(|at| *at < page.observed_at));
+            let world = shared.world();
+            if let Some(end) = page.file_end.as_ref().filter(|_| !is_confirmed) {
+                doubt = delisting::doubt_file(&page.sheets, end, &world.beliefs);
+                page.sheets.retain(|sheet| doubt.is_none() || delisting::is_whole(sheet, end, &world.beliefs));
+            }
+            has_found_change |= page.sheets.iter().any(|sheet| is_news_for_a_webhook(sheet, &world.beliefs));
             self.list(page.sheets, Vec::new(), page.observed_at).await?;
             if reported.elapsed() >= PROGRESS_EVERY {
                 tracing::info!(variants, expected = page.expected, "reading the catalogue");
@@ -102,19 +127,43 @@ impl Reader {
             return Err(ShopError::Refused("it lists no product at all, so the known ones are kept".into()).into());
         }
         listed.extend(self.read_meanwhile.take().unwrap_or_default().into_keys());
-        let gone = world.beliefs.products().map(|product| product.id()).filter(|id| !listed.contains(*id));
-        self.list(Vec::new(), gone.cloned().collect(), Utc::now()).await?;
-        self.writer.amend(|change| change.world.head.listed_at = Some(Utc::now())).await?;
+        let doubt = doubt.or_else(|| delisting::doubt_size(known, variants).filter(|_| !is_confirmed));
+        if doubt.is_none() {
+            let gone = world.beliefs.products().map(|product| product.id()).filter(|id| !listed.contains(*id));
+            self.list(Vec::new(), gone.cloned().collect(), Utc::now()).await?;
+        }
+        let held_at = doubt.as_ref().map(|_| world.head.delisting_held_at.unwrap_or(began_at));
+        let until = after(held_at.unwrap_or(began_at), shared.deps.tuning.delisting_hold);
+        let failure = doubt.map(|doubt| delisting::message(&doubt, until));
+        let changed_since = self.synced_from.replace(began_at).filter(|_| has_found_change);
+        let done = |ShopTransaction { world: World { head, .. }, writes, .. }: &mut ShopTransaction| {
+            (head.listed_at, head.delisting_held_at) = (Some(Utc::now()), held_at);
+            head.sync = Some(SyncReport { began_at, failure: failure.clone() });
+            changed_since.into_iter().for_each(|since| head.note_change(since, Utc::now()));
+            writes.extend(is_confirmed.then(|| Write::Delete { key: keys::DELISTING_CONFIRMED.into() }));
+        };
+        self.writer.amend(done).await?;
+        shared.health.actor(Role::Retriever).report("delisting", failure);
         shared.is_ready.store(true, Ordering::Release);
         tracing::info!(products = listed.len(), variants, "the catalogue is read");
         Ok(())
     }
 
-    async fn list(&self, sheets: Vec<ProductSheet>, gone: Vec<ProductId>, at: Time) -> Result<(), Error> {
-        let source = self.writer.shared.deps.shop.source();
-        let gone = gone.into_iter().map(|product| ShopEvent::Delisted { product });
-        let event = gone.chain(sheets.into_iter().map(|sheet| ShopEvent::Listed { sheet: Box::new(sheet) }));
-        self.writer.submit(event.map(|event| Percept::new(source.clone(), at, event)).collect()).await.map(drop)
+    async fn list(&self, mut sheets: Vec<ProductSheet>, gone: Vec<ProductId>, at: Time) -> Result<(), Error> {
+        let shared = &self.writer.shared;
+        let percept = |event| Percept::new(shared.deps.shop.source(), at, event);
+        self.writer.submit(gone.into_iter().map(|product| percept(ShopEvent::Delisted { product })).collect()).await?;
+        while !sheets.is_empty() {
+            let (sheets, world) = (sheets.drain(..sheets.len().min(BATCH)).collect_vec(), shared.world());
+            let former = match world.head.listed_at {
+                Some(_) => delisted::recall(shared.store().as_ref(), &sheets, &world.beliefs).await?,
+                None => vec![Vec::new(); sheets.len()],
+            };
+            let listed =
+                sheets.into_iter().zip(former).map(|(sheet, former)| ShopEvent::Listed { sheet: sheet.into(), former });
+            self.writer.submit(listed.map(percept).collect()).await?;
+        }
+        Ok(())
     }
 
     /// One batch of what waits to be read.
@@ -138,7 +187,7 @@ impl Reader {
             match Unread::parse(member) {
                 Unread::Product(id) => shop_ids.push(id),
                 Unread::Order(id) => drop(unless_refused(self.read_order(&id, &mut shop_ids).await)?),
-                Unread::Everything => self.next_sync = Some(Instant::now()),
+                Unread::Everything => (self.next_sync, self.is_asked) = (Some(Instant::now()), true),
             }
         }
         for shop_ids in shop_ids.into_iter().unique().collect_vec().chunks(BATCH) {
@@ -159,6 +208,10 @@ impl Reader {
         else {
             return Ok(());
         };
+        if self.synced_from.is_some_and(|since| since < placed_at) && world.head.unannounced_at.is_none() {
+            let since = before(placed_at, shared.deps.policy.beliefs.max_clock_skew);
+            self.writer.amend(|change| change.world.head.note_change(since, Utc::now())).await?;
+        }
         // An order changes stock without any word from the shop about the product.
         products.extend(
             lines.iter().filter_map(|(sku, _)| world.beliefs.product_of(sku.as_str())?.shop_id()).map(str::to_owned),
@@ -200,6 +253,10 @@ impl Reader {
                 None => {}
             }
         }
+        if !may_be_renamed && !delisted.is_empty() && is_too_much(&delisted, &world.beliefs) {
+            // A sync sees the whole of it, and holds it.
+            (delisted, self.next_sync) = (Vec::new(), Some(Instant::now()));
+        }
         if let Some(meanwhile) = &mut self.read_meanwhile {
             let ids = page.sheets.iter().map(|sheet| &sheet.id).chain(&delisted);
             meanwhile.extend(ids.map(|id| (id.clone(), page.observed_at)));
@@ -207,4 +264,22 @@ impl Reader {
         self.list(page.sheets, delisted, page.observed_at).await?;
         Ok(parents)
     }
+}
+
+fn is_too_much(gone: &[ProductId], beliefs: &ShopBeliefs) -> bool {
+    let lost: usize = gone.iter().filter_map(|id| beliefs.product(id.as_str())).map(|it| it.variants().len()).sum();
+    let known = delisting::variants(beliefs);
+    // A full batch is the first of several.
+    gone.len() >= BATCH / 2 || delisting::doubt_size(known, known - lost).is_some()
+}
+
+/// A title, stock figure or plain price has changed. A rule's price, a category or a tax rate changes without a word.
+fn is_news_for_a_webhook(sheet: &ProductSheet, beliefs: &ShopBeliefs) -> bool {
+    let Some(product) = beliefs.product(sheet.id.as_str()).filter(|_| sheet.shop_id.is_some()) else { return false };
+    let differs = |(known, read): (&Arc<Variant>, &VariantSheet)| {
+        let is_repriced = known.price().zip(read.price).is_some_and(|(old, new)| old.value().amount != new);
+        let is_plain = read.other_prices.is_empty() && known.other_prices().is_empty();
+        *known.sku() == read.sku && (known.stock().map(|it| *it.value()) != read.stock || (is_repriced && is_plain))
+    };
+    product.listing().title != sheet.listing.title || product.variants().iter().zip(&sheet.variants).any(differs)
 }

@@ -14,7 +14,7 @@ use crate::Error;
 use crate::messages::{Deliver, Perceive, Remember, Stimulus};
 use crate::session::attribution::Credit;
 use crate::session::transaction::SessionTransaction;
-use crate::session::{customer, retry_on_conflict};
+use crate::session::{customer, retry_on_conflict, views};
 use crate::store::journal::CustomerEntry;
 use crate::store::kpi;
 
@@ -103,6 +103,7 @@ impl Retriever {
     ) -> Result<(), Error> {
         let ((mut record, version), now) = (customer::load(&self.shared, id).await?, Utc::now());
         let erased_at = record.erased_at.max(record.notes_erased_at.filter(|_| customer::is_note(percept)));
+        let erased_at = erased_at.max(record.views_erased_at.filter(|_| views::is_view(percept)));
         if erased_at.is_some_and(|erased_at| percept.observed_at <= erased_at) || !is_new(&mut record.seen, marker) {
             return Ok(());
         }

@@ -4,10 +4,12 @@
 
 pub(crate) mod audit;
 pub(crate) mod catalogue;
+pub(crate) mod delisting;
 mod delivery;
 mod enquiry;
 mod past_sales;
 mod perceive;
+mod quote;
 mod revise;
 mod shopper;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chrono::Utc;
 use faden_bdi::act::Act;
-use faden_bdi::belief::quotes::{Quoted, Quotes};
+use faden_bdi::belief::quotes::Quotes;
 use faden_bdi::belief::session::SessionBeliefs;
 use faden_bdi::command::Query;
 use faden_bdi::id::ProductId;
@@ -22,7 +22,6 @@ use super::Retriever;
 use crate::Error;
 use crate::chat::Message;
 use crate::messages::{Perceive, Rank, Reconsider, Retrieve, SessionRevision, Stimulus};
-use crate::ports::shop::ShopError;
 use crate::session::transaction::SessionTransaction;
 use crate::shared::Dependencies;
 use crate::supervision::offload;
@@ -43,7 +42,7 @@ impl Retriever {
         if !matches!(stimulus, Stimulus::Search(_)) || revision.quotes == session.record.quotes {
             return Ok(revision);
         }
-        // The budget was compared with estimates.
+        // The budget was compared with estimates, and the shop may not sell all that was found.
         (session.record.quotes, session.products) = (revision.quotes, revision.products);
         Ok(self.revise(&session, &stimulus).await)
     }
@@ -138,21 +137,6 @@ impl Retriever {
             }
         }
         Percept::new(source, now, SessionEvent::Found { findings })
-    }
-
-    /// Asks the shop what this shopper would pay for the products that are new to the turn.
-    async fn quote(&self, session: &SessionTransaction, revision: &mut SessionRevision) {
-        let new = revision.products.difference(&session.products).filter_map(|id| session.shop.product(id.as_str()));
-        let (shop, new) = (&self.shared.deps.shop, Vec::from_iter(new.cloned()));
-        let Some(request) = session.request.as_ref().filter(|request| request.can_quote && !new.is_empty()) else {
-            return;
-        };
-        let quoted = shop.quote(&request.shopper, &new).await;
-        self.monitor().report("quotes", quoted.as_ref().err().and_then(ShopError::as_outage));
-        if let Ok(quotes) = quoted {
-            let percept = Percept::new(shop.source(), revision.now, Quoted { quotes });
-            Arc::make_mut(&mut revision.quotes).revise(&percept, revision.now);
-        }
     }
 }
 

@@ -45,7 +45,11 @@ impl Retriever {
             None => None,
         };
         let can_quote = context.is_some() && shopper.pass.is_some();
-        let cart = if shop.has_carts() { context.map(|context| context.cart) } else { Some(session.kept_cart()?) };
+        let cart = if shop.has_carts() {
+            context.map(|context| context.cart.named_by(&session.shop))
+        } else {
+            Some(session.kept_cart()?)
+        };
         session.request = Some(Request { message, shopper, cart, customer, can_quote, is_in_doubt });
         Ok(session)
     }

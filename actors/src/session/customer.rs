@@ -30,6 +30,8 @@ pub(crate) struct Customer {
     pub erased_at: Option<Time>,
     /// The same for the notes of visits alone.
     pub notes_erased_at: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub views_erased_at: Option<Time>,
     /// How many entries the journal has been given.
     pub entries: u64,
 }
@@ -50,17 +52,30 @@ pub(crate) fn write(shared: &Shared, id: &CustomerId, customer: &Customer) -> [W
 
 /// Takes the notes of all visits out of the record and its journal.
 pub(crate) async fn forget_notes(shared: &Shared, id: &CustomerId) -> Result<(), Error> {
+    let note = |record: &mut Customer| record.notes_erased_at = Some(Utc::now());
+    forget(shared, id, CustomerBeliefs::without_last_visit, is_note, note).await
+}
+
+/// Takes one kind of percept out of the journal, and what followed from it out of the beliefs.
+pub(crate) async fn forget(
+    shared: &Shared,
+    id: &CustomerId,
+    strip: fn(&CustomerBeliefs) -> CustomerBeliefs,
+    is_meant: fn(&Percept<SessionEvent>) -> bool,
+    note: fn(&mut Customer),
+) -> Result<(), Error> {
     retry_on_conflict(|| async {
         let (mut customer, version) = load(shared, id).await?;
-        (customer.beliefs, customer.notes_erased_at) = (customer.beliefs.without_last_visit().into(), Some(Utc::now()));
+        customer.beliefs = strip(&customer.beliefs).into();
+        note(&mut customer);
         let (mut writes, mut checkpoint) = (vec![Write::Delete { key: keys::customer_journal(id) }], None);
         for entry in journal_of(shared, id).await? {
-            checkpoint = entry.checkpoint.as_ref().map(|beliefs| beliefs.without_last_visit().into()).or(checkpoint);
-            if !is_note(&entry.percept) {
+            checkpoint = entry.checkpoint.as_ref().map(|beliefs| strip(beliefs).into()).or(checkpoint);
+            if !is_meant(&entry.percept) {
                 writes.push(append(id, &CustomerEntry { checkpoint: checkpoint.take(), ..entry }));
             }
         }
-        // The next entry brings a checkpoint, in case the latest one went with a note.
+        // The next entry brings a checkpoint, in case the latest one has gone.
         customer.entries = 0;
         commit(shared, id, &customer, version, writes).await
     })

@@ -6,6 +6,7 @@ pub mod digest;
 pub(crate) mod locks;
 pub(crate) mod selections;
 pub(crate) mod transaction;
+pub(crate) mod views;
 
 use std::sync::Arc;
 use std::time::Duration;

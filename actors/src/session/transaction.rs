@@ -22,7 +22,7 @@ use crate::settings::Way;
 use crate::shared::Shared;
 use crate::store::journal::{self, SessionEntry, SessionStep};
 use crate::store::record::{decode, decode_some, encode};
-use crate::store::{keys, kpi};
+use crate::store::{keys, kpi, offered};
 use crate::{Error, random_hex};
 
 /// At least this many of a session's latest replies are kept for a message that is sent again.
@@ -186,7 +186,9 @@ impl SessionTransaction {
         if self.is_scratch {
             return Ok(());
         }
-        let entry = std::mem::take(&mut self.entry);
+        // A session that stays in use outlives the retention, and its first entries with it.
+        let (mut entry, kept) = (std::mem::take(&mut self.entry), self.shared.deps.tuning.retention.sessions * 2);
+        self.writes.extend(offered::set_aside(self.shared.store().as_ref(), &mut entry, kept).await?);
         let writes = self.writes_for(&entry);
         self.commit_guarded(writes).await?;
         (self.version, self.noticed) = (Some(self.next_version()), notices(&self.record));
@@ -223,7 +225,11 @@ impl SessionTransaction {
             self.journal(entry, now, &mut writes);
         }
         let version = self.next_version().to_string();
-        let fields = vec![(keys::VERSION.into(), version.into()), (keys::RECORD.into(), encode(&self.record))];
+        let record = match self.record.quotes.cut_to(self.record.state.beliefs.cart()) {
+            Some(quotes) => encode(&Session { quotes: quotes.into(), ..self.record.clone() }),
+            None => encode(&self.record),
+        };
+        let fields = vec![(keys::VERSION.into(), version.into()), (keys::RECORD.into(), record)];
         writes.push(Write::Set { key: keys::session(&self.id), fields });
         self.digest.take(entry, self.shared.deps.languages.for_locale(&self.record.reply_locale()));
         self.digest.has_request = !self.record.state.agenda.requests().is_empty();
@@ -264,8 +270,8 @@ impl SessionTransaction {
     /// Renews the expiry of all that is the session's, and its place in the lists that lead to it.
     fn index(&self, now: Time, writes: &mut Vec<Write>) {
         let (id, lifetime) = (self.id.as_str(), self.shared.deps.tuning.retention.sessions);
-        let replies = keys::replies(&self.id).into_iter().take(self.record.replies.div_ceil(REPLIES_KEPT) as usize);
-        let own = [keys::session(&self.id), keys::session_journal(&self.id)].into_iter().chain(replies);
+        // The hashes of replies come last, and exist once they are needed.
+        let own = keys::of_session(&self.id).take(2 + self.record.replies.div_ceil(REPLIES_KEPT) as usize);
         writes.extend(own.map(|key| Write::Expire { key, after: lifetime }));
         writes.push(Write::mark(keys::SESSIONS, id, now));
         let end_of_visit = self.record.unnoted_since.map(|since| after(since, VISIT_GAP));

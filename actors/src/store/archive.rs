@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use faden_bdi::belief::Verdict;
+use faden_bdi::belief::former::Former;
 use faden_bdi::belief::product::Product;
 use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::id::ProductId;
@@ -17,11 +18,11 @@ use crate::ports::store::Write;
 use crate::store::history::{self, Mark};
 use crate::store::journal::{ShopEntry, ShopStep};
 use crate::store::record::encode;
-use crate::store::{keys, products};
+use crate::store::{delisted, keys, products};
 use crate::world::World;
 
-/// A trail keeps a step whole up to this many transitions, and only its own part of a larger one. A pause ends every
-/// intention in one step, and copying that to each would grow with the square of their number.
+/// A trail keeps a step whole up to this many transitions, and only its own part of a larger one. One step may end a
+/// thousand intentions, and copying that to each would grow with the square of their number.
 const CHANGES_SHARED: usize = 16;
 
 #[derive(Default)]
@@ -30,6 +31,9 @@ pub(crate) struct Archive {
     retention: Duration,
     /// Each as it is stored, and as it is after the latest step.
     products: BTreeMap<ProductId, [Option<Arc<Product>>; 2]>,
+    /// Those of them that a step in the journal is about.
+    revised: BTreeSet<ProductId>,
+    repeated: Vec<ProductId>,
     replanned: BTreeSet<ProductId>,
     marks: BTreeMap<ProductId, Vec<Mark>>,
     writes: Vec<Write>,
@@ -46,7 +50,8 @@ impl Archive {
             let [before, after] = beliefs.map(|beliefs| beliefs.product(id.as_str()).cloned());
             let (old, new) = (before.as_deref(), after.as_deref());
             if !matches!(step.revision.verdict, Verdict::Rejected(_)) {
-                self.products.entry(id.clone()).or_insert_with(|| [before.clone(), None])[1] = after.clone();
+                self.save(id, beliefs);
+                self.revised.insert(id.clone());
             }
             if let Some(mark) = Mark::of(&step, old, new) {
                 self.marks.entry(id.clone()).or_default().push(mark);
@@ -60,11 +65,22 @@ impl Archive {
         self.steps.push(step);
     }
 
+    pub fn add_repeat(&mut self, id: &ProductId, beliefs: [&ShopBeliefs; 2]) {
+        self.save(id, beliefs);
+        self.repeated.push(id.clone());
+    }
+
+    fn save(&mut self, id: &ProductId, beliefs: [&ShopBeliefs; 2]) {
+        let [before, after] = beliefs.map(|beliefs| beliefs.product(id.as_str()).cloned());
+        self.products.entry(id.clone()).or_insert([before, None])[1] = after;
+    }
+
     fn note_delistings(&mut self, old: &Product, new: Option<&Product>) {
-        let skus = old.variants().iter().map(|variant| variant.sku().as_str());
-        for key in skus.filter(|sku| new.is_none_or(|new| new.variant(sku).is_none())).map(keys::former) {
+        let former = Former::between(old, new);
+        for key in former.iter().filter_map(Former::sku).map(|sku| keys::former(sku.as_str())) {
             self.writes.extend([Write::set(&key, keys::RECORD, encode(old.id())), Write::expire(&key, self.retention)]);
         }
+        self.writes.extend(delisted::keep(old.id(), &former, self.retention));
         self.writes.extend(new.is_none().then(|| Write::expire(&keys::history(old.id()), self.retention)));
     }
 
@@ -106,18 +122,18 @@ impl Archive {
             .extend(products::save_intentions(self.replanned.iter().map(|id| (id, world.strategy.intentions_for(id)))));
         writes.extend(self.marks.iter().map(|(id, marks)| history::append(id, marks)));
         writes.extend(self.writes);
-        let touched = self.products.into_keys().chain(self.replanned).collect();
+        let touched = self.revised.into_iter().chain(self.replanned).collect();
         let entry = (!self.steps.is_empty()).then_some(ShopEntry::Steps(self.steps));
-        ShopTransaction { world, touched, entry, guards: Vec::new(), writes }
+        ShopTransaction { world, touched, repeated: self.repeated, entry, writes, ..ShopTransaction::default() }
     }
 }
 
 /// A step without all that grows with the number of intentions in it.
 fn outline(step: &ShopStep) -> ShopStep {
     let mut outline = step.clone();
-    (outline.decision.changed, outline.decision.ended) = Default::default();
-    if let ShopEvent::Listed { sheet } = &mut outline.percept.content {
-        sheet.variants.clear();
+    (outline.decision.changed, outline.decision.ended, outline.repeats) = Default::default();
+    if let ShopEvent::Listed { sheet, former } = &mut outline.percept.content {
+        (sheet.variants, *former) = Default::default();
     }
     outline
 }

@@ -70,24 +70,39 @@ fn seen<T>(belief: &Belief<T>, value: Decimal) -> Seen {
     Seen { value, source: belief.source().clone(), observed_at: belief.observed_at() }
 }
 
-fn each_figure<'a>(variants: &'a [Arc<Variant>], rivals: &'a [Rival]) -> impl Iterator<Item = (Figure, Seen)> {
-    let money = |belief: &Belief<Money>| seen(belief, belief.value().rounded());
+/// Which report of a figure gives its time and source.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dating {
+    /// The one that marks hold.
+    Journaled,
+    Latest,
+}
+
+fn each_figure<'a>(
+    variants: &'a [Arc<Variant>],
+    rivals: &'a [Rival],
+    dating: Dating,
+) -> impl Iterator<Item = (Figure, Seen)> {
+    let (money, is_latest) =
+        (|belief: &Belief<Money>| seen(belief, belief.value().rounded()), dating == Dating::Latest);
     let own = variants.iter().flat_map(move |variant| {
         let sku = || variant.sku().clone();
+        let (price, stock) = if is_latest { variant.last_reports() } else { (variant.price(), variant.stock()) };
         [
-            variant.price().map(|price| (Figure::Price(sku()), money(price))),
-            variant.stock().map(|stock| (Figure::Stock(sku()), seen(stock, (*stock.value()).into()))),
+            price.map(|price| (Figure::Price(sku()), money(price))),
+            stock.map(|stock| (Figure::Stock(sku()), seen(stock, (*stock.value()).into()))),
             variant.cost().map(|cost| (Figure::Cost(sku()), money(cost))),
         ]
     });
     let rivals = rivals.iter().map(move |rival| {
-        rival.price().map(|price| (Figure::Rival(rival.name().to_owned(), rival.sku().cloned()), money(price)))
+        let price = if is_latest { rival.last_report() } else { rival.price() };
+        price.map(|price| (Figure::Rival(rival.name().to_owned(), rival.sku().cloned()), money(price)))
     });
     own.chain(rivals).flatten()
 }
 
-pub fn figures(product: Option<&Product>) -> Figures {
-    product.map(|product| each_figure(product.variants(), product.rivals()).collect()).unwrap_or_default()
+pub fn figures(product: Option<&Product>, dating: Dating) -> Figures {
+    product.map(|product| each_figure(product.variants(), product.rivals(), dating).collect()).unwrap_or_default()
 }
 
 /// Both lists without what they share at the start and at the end.
@@ -101,11 +116,14 @@ fn differing<'a, T: PartialEq>(old: &'a [T], new: &'a [T]) -> (&'a [T], &'a [T])
 fn replaced(old: &Product, new: Option<&Product>) -> Vec<(Figure, Option<Seen>)> {
     let variants = differing(old.variants(), new.map_or(&[], Product::variants));
     let rivals = differing(old.rivals(), new.map_or(&[], Product::rivals));
-    let mut olds: Figures = each_figure(variants.0, rivals.0).collect();
+    let mut olds: Figures = each_figure(variants.0, rivals.0, Dating::Journaled).collect();
     let mut before = Vec::new();
-    for (figure, seen) in each_figure(variants.1, rivals.1) {
+    for (figure, seen) in each_figure(variants.1, rivals.1, Dating::Journaled) {
         let known = olds.remove(&figure);
-        before.extend((known.as_ref() != Some(&seen)).then_some((figure, known)));
+        // A competitor's price is renewed every day.
+        let is_renewal = |known: &Seen| matches!(figure, Figure::Rival(..)) && known.value == seen.value;
+        before
+            .extend(known.as_ref().is_none_or(|known| *known != seen && !is_renewal(known)).then_some((figure, known)));
     }
     before.extend(olds.into_iter().map(|(figure, seen)| (figure, Some(seen))));
     before

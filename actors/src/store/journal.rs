@@ -19,8 +19,8 @@ use faden_bdi::time::Time;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::keys;
 use super::record::{decode, encode};
+use super::{keys, offered};
 use crate::Error;
 use crate::answer::{Answer, Exchange};
 use crate::ports::store::{Bytes, Entry, EntryId, Store, Take};
@@ -31,6 +31,7 @@ pub const RECORD: &str = "record";
 const PACKED: &str = "packed";
 /// A smaller entry would gain little, and stays readable with `redis-cli`.
 const PACK_FROM_BYTES: usize = 16 << 10;
+const SESSION_ENTRIES_A_READ: usize = 16;
 /// The field of a shop entry that tells other replicas which products to load again.
 pub const TOUCHED: &str = "touched";
 
@@ -67,6 +68,9 @@ pub struct ShopStep {
     #[serde(rename = "event")]
     pub event_id: Option<String>,
     pub percept: Percept<ShopEvent>,
+    /// Unchanged figures are not journaled. These were reported before this step, and are newer than its percept.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repeats: Vec<Percept<ShopEvent>>,
     /// A step that was rejected as a duplicate reached neither τ nor ρ.
     pub revision: Revision,
     pub decision: strategy::Decision,
@@ -132,9 +136,21 @@ pub async fn of_shop(store: &dyn Store, from: EntryId, take: Take) -> Result<Vec
     records(store.entries(keys::JOURNAL, from..=EntryId::MAX, take).await?)
 }
 
-/// All that is kept of a session's journal, which is bounded.
+/// All that is kept of a session's journal, which is bounded, but for the variants of wide products.
 pub async fn of_session(store: &dyn Store, session: &SessionId) -> Result<Vec<(EntryId, SessionEntry)>, Error> {
-    whole(store, &keys::session_journal(session)).await
+    let (log, mut all) = (keys::session_journal(session), Vec::<(EntryId, SessionEntry)>::new());
+    loop {
+        let from = all.last().map_or(EntryId::MIN, |(id, _)| id.next());
+        let entries = store.entries(&log, from..=EntryId::MAX, Take::First(SESSION_ENTRIES_A_READ)).await?;
+        for entry in &entries {
+            let mut record = decode(&record_of(entry)?)?;
+            offered::drop_variants(&mut record);
+            all.push((entry.id, record));
+        }
+        if entries.len() < SESSION_ENTRIES_A_READ {
+            return Ok(all);
+        }
+    }
 }
 
 pub(crate) async fn whole<T: DeserializeOwned>(store: &dyn Store, log: &str) -> Result<Vec<(EntryId, T)>, Error> {

@@ -14,6 +14,9 @@ pub const BELIEFS: &str = "faden:beliefs";
 pub const VARIANTS: &str = "faden:variants";
 pub const PRODUCT_INTENTIONS: &str = "faden:stances";
 pub const JOURNAL: &str = "faden:journal";
+pub const REPEATS: &str = "faden:repeats";
+pub const URGENT: &str = "faden:urgent";
+pub const DELISTING_CONFIRMED: &str = "faden:delisting-confirmed";
 pub const ENDED: &str = "faden:ended";
 pub const SEEN: &str = "faden:seen";
 pub const UNREAD: &str = "faden:unread";
@@ -37,6 +40,7 @@ pub const SELECTIONS: [&str; 4] = [CONVERSATIONS, REQUESTS, INBOX, MISSES];
 /// The fields of the lease, and that of the shop's hash.
 pub const HOLDER: &str = "holder";
 pub const BEAT: &str = "beat";
+pub const SETUP: &str = "setup";
 pub const HEAD: &str = "head";
 
 /// The fields of a session's or a customer's hash.
@@ -54,6 +58,16 @@ pub fn former(sku: &str) -> String {
     format!("faden:former:{sku}")
 }
 
+/// What was believed when a product, or a variant of it, was delisted. The field is the SKU, or empty.
+pub fn delisted(product: &ProductId) -> String {
+    format!("faden:delisted:{product}")
+}
+
+/// The variants of a wide product as they were offered. Sessions' journals share it.
+pub fn offered(digest: &str) -> String {
+    format!("faden:offered:{digest}")
+}
+
 pub fn intention(id: &IntentionId) -> String {
     format!("faden:intention:{id}")
 }
@@ -69,6 +83,11 @@ pub fn session_journal(id: &SessionId) -> String {
 /// Two hashes take turns, so that the older one can be dropped whole.
 pub fn replies(id: &SessionId) -> [String; 2] {
     [0, 1].map(|half| format!("faden:{{s:{id}}}:replies:{half}"))
+}
+
+/// All that is one session's own.
+pub fn of_session(id: &SessionId) -> impl Iterator<Item = String> + use<> {
+    [session(id), session_journal(id)].into_iter().chain(replies(id))
 }
 
 /// Hashed, so that the note of an erasure does not name whom it erased.

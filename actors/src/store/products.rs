@@ -53,8 +53,8 @@ pub(crate) fn save<'a>(changes: impl Iterator<Item = [Option<&'a Product>; 2]>) 
         if old.zip(new).is_some_and(|(old, new)| Outline::is_shared_by(old, new)) {
             continue;
         }
-        let gone =
-            olds.iter().map(|variant| variant.sku()).filter(|sku| news.iter().all(|variant| variant.sku() != *sku));
+        let kept = new.map(Product::by_sku).unwrap_or_default();
+        let gone = olds.iter().map(|variant| variant.sku()).filter(|sku| !kept.contains_key(sku.as_str()));
         variants.unset.extend(gone.map(|sku| variant_field(id, sku)));
         outlines.put(id, new.map(Outline::of));
     }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::ports::store::Bytes;
 
-/// Format 2 only adds fields and variants, which an older faden would drop or misread.
-pub const FORMAT: u32 = 2;
+/// Each format only adds fields and variants, which an older faden would drop or misread.
+pub const FORMAT: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {

@@ -1,6 +1,7 @@
 //! The Admin API, with the app's own token.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use faden_actors::ports::shop::ShopError;
@@ -14,9 +15,11 @@ use url::Url;
 
 use super::http::{Failure, Patience, send};
 use super::registration::Registry;
-use super::settings::Settings;
+use super::remedy;
+use super::settings::{MAX_LIMIT, Settings};
 
 const TOKEN_ROUTE: &str = "/api/oauth/token";
+const MAX_PAGES: usize = 200;
 const TOKEN_MARGIN: Duration = Duration::from_secs(30);
 /// After twenty failed logins, Shopware throttles an address that tries more often than this.
 const LONGEST_LOGIN_PAUSE: Duration = Duration::from_secs(60);
@@ -29,6 +32,8 @@ pub(super) struct Admin {
     registry: Arc<Registry>,
     /// Locked while a new one is fetched, since Shopware limits how often that may happen.
     token: Mutex<Option<Arc<Token>>>,
+    /// The shop's `shopware.api.max_limit`, once a refusal has told it.
+    limit: AtomicUsize,
     rebuff: parking_lot::Mutex<Option<ApiError>>,
 }
 
@@ -60,7 +65,16 @@ impl Admin {
             Patience { first_pause: settings.retry_after, retries: 4, longest_pause, outlasts_timeouts: true };
         let base = super::base(url).to_owned();
         let (token, rebuff) = Default::default();
-        Self { client, base, timeout: settings.admin_timeout, patience, registry, token, rebuff }
+        Self {
+            client,
+            base,
+            timeout: settings.admin_timeout,
+            patience,
+            registry,
+            token,
+            limit: MAX_LIMIT.into(),
+            rebuff,
+        }
     }
 
     /// The app's state has changed, so refused credentials are worth a try at once.
@@ -72,6 +86,34 @@ impl Admin {
         Ok(self.search_with(entity, criteria, &[]).await?.data)
     }
 
+    /// The most rows that a search brings. It is lower after a search that asked for too many.
+    pub fn limit(&self) -> usize {
+        self.limit.load(Ordering::Relaxed)
+    }
+
+    /// Every row of an entity that has no `autoIncrement` to page by.
+    pub async fn search_all<T: DeserializeOwned>(
+        &self,
+        entity: &str,
+        mut criteria: Value,
+    ) -> Result<Vec<T>, ShopError> {
+        criteria["limit"] = MAX_LIMIT.into();
+        let mut rows: Vec<T> = self.search(entity, &criteria).await?;
+        if rows.len() < self.limit() {
+            return Ok(rows);
+        }
+        rows.clear();
+        criteria["sort"] = json!([{"field": "id"}]);
+        for page in 1..=MAX_PAGES {
+            criteria["page"] = page.into();
+            rows.extend(self.search(entity, &criteria).await?);
+            if rows.len() < page * self.limit() {
+                return Ok(rows);
+            }
+        }
+        Err(ShopError::Refused(format!("it has over {} rows of {entity}", rows.len())))
+    }
+
     pub async fn search_with<T: DeserializeOwned>(
         &self,
         entity: &str,
@@ -80,10 +122,19 @@ impl Admin {
     ) -> Result<Found<T>, ShopError> {
         let route = format!("/api/search/{entity}");
         let request = || {
-            let request = self.request(Method::POST, &route).json(criteria);
+            let mut criteria = criteria.clone();
+            if criteria["limit"].as_u64() > Some(self.limit() as u64) {
+                criteria["limit"] = self.limit().into();
+            }
+            let request = self.request(Method::POST, &route).json(&criteria);
             headers.iter().fold(request, |request, (name, value)| request.header(*name, *value))
         };
-        self.call(request).await.map_err(|failure| failure.at(&route))
+        let mut found = self.call(request).await;
+        if let Err(Failure::LimitExceeded(limit @ 1..)) = found {
+            self.limit.fetch_min(limit, Ordering::Relaxed);
+            found = self.call(request).await;
+        }
+        found.map_err(|failure| failure.at(&route))
     }
 
     /// Only for writes that are safe to repeat. Shopware answers without a body, so one with a body proves nothing.
@@ -152,9 +203,8 @@ impl Admin {
     async fn new_token(&self) -> Result<Token, Failure> {
         let shop = self.registry.connected().await?;
         let refused = || {
-            let why = "Shopware refuses the app's credentials, as it does while the app is deactivated or uninstalled: \
-                       run `bin/console app:activate Faden`, or install it again";
-            Failure::Earlier(ShopError::NotConnected(why.into()))
+            let why = format!("Shopware refuses the app's credentials: {}", remedy::activate(&self.registry.app_name));
+            Failure::Earlier(ShopError::NotConnected(why))
         };
         let pause = match self.rebuff.lock().as_ref().filter(|rebuff| rebuff.api_key == shop.api_key) {
             Some(rebuff) if rebuff.at.elapsed() < rebuff.pause => return Err(refused()),

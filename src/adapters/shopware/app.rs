@@ -1,15 +1,18 @@
 //! Writes the app that connects a shop to this daemon.
 
 use std::fs;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use maud::Render;
 use secrecy::ExposeSecret;
 use url::Url;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use super::Settings;
-use super::settings::check_url;
+use super::settings::{DEFAULT_APP_NAME, check_url};
 
 /// A snippet file serves only the very locale in its name.
 const FILES: [(&str, &str); 9] = [
@@ -24,7 +27,7 @@ const FILES: [(&str, &str); 9] = [
     ("Resources/snippet/faden.it-IT.json", include_str!("app/faden.it-CH.json")),
 ];
 
-/// Writes `directory/Faden` and returns that path.
+/// Writes the app's folder into `directory` and returns its path. The same lies beside it as a zip, for an upload.
 pub fn write_app(settings: &Settings, public_url: &Url, directory: &Path) -> anyhow::Result<PathBuf> {
     check_url("http.public_url", public_url)?;
     let secret = settings.app_secret()?.expose_secret();
@@ -34,12 +37,23 @@ pub fn write_app(settings: &Settings, public_url: &Url, directory: &Path) -> any
     let version = format!("1.0.{}", chrono::Utc::now().timestamp());
     let (url, secret) = (super::base(public_url).render().0, secret.render().0);
 
-    let app = directory.join("Faden");
-    for (name, template) in FILES {
-        let path = app.join(name);
-        let text = template.replace("%VERSION%", &version).replace("%URL%", &url).replace("%SECRET%", &secret);
-        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
+    let name = &settings.app_name;
+    let label = if name == DEFAULT_APP_NAME { "faden" } else { name };
+    let values =
+        [("%VERSION%", version.as_str()), ("%NAME%", name), ("%LABEL%", label), ("%URL%", &url), ("%SECRET%", &secret)];
+
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (file, template) in FILES {
+        let text = values.iter().fold(template.to_owned(), |text, (mark, value)| text.replace(mark, value));
+        write(&directory.join(name).join(file), text.as_bytes())?;
+        zip.start_file(format!("{name}/{file}"), SimpleFileOptions::default())?;
+        zip.write_all(text.as_bytes())?;
     }
-    Ok(app)
+    write(&directory.join(format!("{name}.zip")), zip.finish()?.get_ref())?;
+    Ok(directory.join(name))
+}
+
+fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes));
+    written.with_context(|| format!("cannot write {}", path.display()))
 }

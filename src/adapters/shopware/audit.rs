@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use faden_actors::ports::shop::{Audit, Promotion, ShopError};
 use faden_bdi::time::Time;
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::active::Active;
-use super::admin::Admin;
-use super::{Shopware, orders, promotion, routes, webhook};
+use super::{Shopware, orders, promotion, remedy, routes, terms, webhook};
 
-pub(super) const REVIVE_WEBHOOKS: &str = "Make sure that the shop reaches http.public_url, write the app again with \
-                                          `faden shopware app`, and run `bin/console app:refresh`.";
+/// Of those that an earlier faden has left in the merchant's exclusions.
+const RELEASED_AN_AUDIT: usize = 50;
 
 pub(super) async fn run(shop: &Shopware, running: &[Promotion], orders_since: Time) -> Result<Audit, ShopError> {
     look(shop, running, orders_since).await.map_err(|error| match error {
@@ -26,13 +26,13 @@ pub(super) async fn run(shop: &Shopware, running: &[Promotion], orders_since: Ti
 }
 
 async fn look(shop: &Shopware, running: &[Promotion], orders_since: Time) -> Result<Audit, ShopError> {
-    let mut audit = promotions(&shop.admin, running).await?;
+    let mut audit = promotions(shop, running).await?;
     audit.orders = orders::since(&shop.admin, orders_since).await?;
-    let dead = dead_webhooks(shop).await?;
+    let dead = dead_webhooks(shop, &webhook::EVENTS).await?.join(", ");
     if !dead.is_empty() {
         audit
             .warnings
-            .push(format!("Shopware's webhook is switched off or missing for {}. {REVIVE_WEBHOOKS}", dead.join(", ")));
+            .push(format!("Shopware's webhook is switched off or missing for {dead}. {}", remedy::revive_webhooks()));
     }
     let channel = shop.channels.refresh().await?;
     if channel.maintenance || !channel.active {
@@ -41,37 +41,39 @@ async fn look(shop: &Shopware, running: &[Promotion], orders_since: Time) -> Res
     Ok(audit)
 }
 
-async fn promotions(admin: &Admin, running: &[Promotion]) -> Result<Audit, ShopError> {
-    let (active, mut audit) = (Active::read(admin).await?, Audit::default());
-    let ids: Vec<_> = running.iter().map(|own| promotion::id(&own.intention)).collect();
-    for (batch, ids) in running.chunks(100).zip(ids.chunks(100)) {
-        let stored = promotion::read(admin, ids).await?;
-        for (own, id) in batch.iter().zip(ids) {
-            match stored.iter().find(|stored| stored.id == *id) {
-                Some(stored) => promotion::inspect(admin, own, stored, &active, &mut audit).await?,
-                None if own.product.promotion() == Some(&own.intention) => {
-                    audit.switched_off.push(own.intention.clone())
-                }
-                // It is still being started.
-                None => {}
-            }
+async fn promotions(shop: &Shopware, running: &[Promotion]) -> Result<Audit, ShopError> {
+    let (Shopware { admin, ids, .. }, active) = (shop, Active::read(shop, true).await?);
+    let mut audit = Audit { displacement: active.displacement(), ..Audit::default() };
+    let owners = running.iter().flat_map(promotion::conditions).map(|(owner, _)| ids.derive(owner, "rule"));
+    let rules = terms::read_conditions(admin, &owners.unique().collect_vec()).await?;
+    let watched: Vec<_> = running.iter().map(|own| ids.promotion(&own.intention)).collect();
+    for (own, id) in running.iter().zip(&watched) {
+        match active.own().iter().find(|stored| stored.id == *id) {
+            Some(stored) => promotion::inspect(shop, own, (stored, &rules), &active, &mut audit).await?,
+            None if own.product.promotion() == Some(&own.intention) => audit.switched_off.push(own.intention.clone()),
+            // It is still being started.
+            None => {}
         }
     }
     // Left by a lost store, or created late by a replica that had frozen.
-    for (id, name) in active.own().filter(|(id, _)| !ids.contains(id)) {
-        promotion::switch_off(admin, id).await?;
-        let name = name.text();
-        audit
-            .warnings
-            .push(format!("The promotion {name:?} is switched off, because no intention watches its margin."));
+    for stray in active.own().iter().filter(|it| !watched.contains(&it.id)) {
+        promotion::switch_off(admin, &stray.id).await?;
+        let name = active.name(&stray.id);
+        let warning = format!("The promotion {name:?} is switched off, because no intention watches its margin.");
+        audit.warnings.extend((!stray.is_over()).then_some(warning));
+    }
+    let ended = active.excluded_in_vain().into_iter().filter(|id| ids.is_own(id) && !watched.contains(id));
+    let ended = terms::read(admin, &ended.cloned().collect_vec()).await?;
+    for stored in ended.iter().filter(|it| !it.active && !it.exclusion_ids.is_empty()).take(RELEASED_AN_AUDIT) {
+        promotion::switch_off(admin, &stored.id).await?;
     }
     let mut said = BTreeSet::new();
     audit.warnings.retain(|warning| said.insert(warning.clone()));
     Ok(audit)
 }
 
-/// The events that Shopware would not send here. It switches a webhook off after some failures, and tells nobody.
-pub(super) async fn dead_webhooks(shop: &Shopware) -> Result<Vec<&'static str>, ShopError> {
+/// Those of `events` that Shopware would not send here. It switches a webhook off after some failures, and tells nobody.
+pub(super) async fn dead_webhooks(shop: &Shopware, events: &[&'static str]) -> Result<Vec<&'static str>, ShopError> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Webhook {
@@ -80,7 +82,7 @@ pub(super) async fn dead_webhooks(shop: &Shopware) -> Result<Vec<&'static str>, 
         active: bool,
     }
     let criteria = json!({"includes": {"webhook": ["eventName", "url", "active", "errorCount"]}});
-    let (webhooks, url) = (shop.admin.search::<Webhook>("webhook", &criteria).await?, shop.own_url(routes::WEBHOOK));
+    let (webhooks, url) = (shop.admin.search_all::<Webhook>("webhook", criteria).await?, shop.own_url(routes::WEBHOOK));
     let is_alive = |event: &str| webhooks.iter().any(|hook| hook.active && hook.event_name == event && hook.url == url);
-    Ok(webhook::EVENTS.into_iter().filter(|event| !is_alive(event)).collect())
+    Ok(events.iter().copied().filter(|event| !is_alive(event)).collect())
 }

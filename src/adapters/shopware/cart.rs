@@ -5,18 +5,18 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use faden_actors::ports::shop::{Claim, LineTarget, Pass, ShopError, Shopper, ShopperContext};
-use faden_bdi::cart::{Cart, CartLine};
+use faden_bdi::cart::Cart;
 use faden_bdi::id::Sku;
-use faden_bdi::money::{Currency, Money};
+use faden_bdi::money::Currency;
 use parking_lot::Mutex;
 use reqwest::{Method, StatusCode};
-use rust_decimal::Decimal;
 use secrecy::ExposeSecret;
-use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::contents::{self, Contents, units, with_includes};
 use super::http::Failure;
+use super::ids::Ids;
 use super::store::Store;
 
 /// The key in a line's payload that ties an order to the session that filled the cart.
@@ -28,59 +28,8 @@ const MAX_WRITES: usize = 4;
 const MAX_KNOWN_SKUS: usize = 10_000;
 const SKU_LIFE: Duration = Duration::from_secs(10 * 60);
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Contents {
-    price: Sum,
-    line_items: Vec<Item>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Sum {
-    /// Goods and discounts in the shopper's tax state, without shipping.
-    position_price: Decimal,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Item {
-    id: String,
-    referenced_id: Option<String>,
-    #[serde(rename = "type")]
-    kind: String,
-    quantity: u32,
-    price: Option<UnitPrice>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct UnitPrice {
-    unit_price: Decimal,
-}
-
-impl Contents {
-    /// Product lines with their product's id. A plugin's line may have any id of its own.
-    fn products(&self) -> impl Iterator<Item = (&str, &Item)> {
-        let products = self.line_items.iter().filter(|item| item.kind == "product");
-        products.filter_map(|item| Some((item.referenced_id.as_deref()?, item)))
-    }
-
-    fn lines_of(&self, product: &str) -> Vec<&Item> {
-        self.products().filter(|(id, _)| *id == product).map(|(_, item)| item).collect()
-    }
-
-    fn quantity(&self, product: &str) -> u32 {
-        total(&self.lines_of(product))
-    }
-}
-
-fn total(lines: &[&Item]) -> u32 {
-    lines.iter().fold(0, |sum, line| sum.saturating_add(line.quantity))
-}
-
-#[derive(Default)]
 pub(super) struct Carts {
+    ids: Ids,
     /// A cart names its products by id only.
     skus: Mutex<HashMap<String, (Sku, Instant)>>,
     /// By a digest of the token, while a write runs. A customer's tabs and devices share one cart.
@@ -88,6 +37,10 @@ pub(super) struct Carts {
 }
 
 impl Carts {
+    pub fn new(ids: Ids) -> Self {
+        Self { ids, skus: Mutex::default(), writers: Mutex::default() }
+    }
+
     pub async fn shopper_context(&self, store: &Store, shopper: &Shopper) -> Result<ShopperContext, ShopError> {
         let pass = pass_of(shopper)?;
         let (context, contents) = tokio::try_join!(store.context(pass), read(store, pass))?;
@@ -136,7 +89,7 @@ impl Carts {
 
     async fn skus(&self, store: &Store, pass: &Pass, contents: &Contents) -> Result<HashMap<String, Sku>, ShopError> {
         let (mut skus, mut unknown) = (HashMap::new(), Vec::new());
-        for (id, _) in contents.products().filter(|(id, _)| super::is_id(id)) {
+        for id in contents.products().filter(|id| super::is_id(id)) {
             match self.skus.lock().get(id).filter(|(_, since)| since.elapsed() < SKU_LIFE) {
                 Some((sku, _)) => drop(skus.insert(id.to_owned(), sku.clone())),
                 None => unknown.push(id),
@@ -157,15 +110,7 @@ impl Carts {
         contents: &Contents,
         currency: Currency,
     ) -> Result<Cart, ShopError> {
-        let skus = self.skus(store, pass, contents).await?;
-        let mut lines: Vec<CartLine> = Vec::new();
-        for (id, item) in contents.products() {
-            if let Some(sku) = skus.get(id).filter(|sku| lines.iter().all(|line| line.sku != **sku)) {
-                let price = item.price.as_ref().map(|price| Money::new(price.unit_price, currency));
-                lines.push(CartLine { sku: sku.clone(), quantity: contents.quantity(id), price });
-            }
-        }
-        Ok(Cart { lines, total: Some(Money::new(contents.price.position_price, currency)) })
+        Ok(contents.describe(&self.skus(store, pass, contents).await?, currency, &self.ids))
     }
 }
 
@@ -177,22 +122,12 @@ fn pass_of(shopper: &Shopper) -> Result<&Pass, ShopError> {
 }
 
 pub(super) async fn read(store: &Store, pass: &Pass) -> Result<Contents, ShopError> {
-    store.read(pass, CART, &with_includes(json!({}))).await
+    store.read(pass, CART, &contents::whole()).await
 }
 
 pub(super) fn new_line(product: &str, quantity: u32, mark: &str) -> Value {
     let payload = json!({MARK: mark});
     json!({"items": [{"id": product, "referencedId": product, "type": "product", "quantity": quantity, "payload": payload}]})
-}
-
-pub(super) fn with_includes(mut body: Value) -> Value {
-    body["includes"] = json!({
-        "cart": ["token", "price", "lineItems", "errors"],
-        "cart_price": ["totalPrice", "positionPrice", "taxStatus"],
-        "cart_line_item": ["id", "referencedId", "type", "label", "quantity", "price"],
-        "calculated_price": ["unitPrice", "totalPrice"],
-    });
-    body
 }
 
 struct Change<'a> {
@@ -242,7 +177,7 @@ impl Change<'_> {
         let Some((first, others)) = lines.split_first() else {
             return (Method::POST, LINES, new_line(self.product, self.quantity, self.mark));
         };
-        match self.quantity.saturating_sub(total(others)) {
+        match self.quantity.saturating_sub(units(others)) {
             0 => (Method::POST, REMOVE, json!({"ids": [first.id]})),
             quantity => (Method::PATCH, LINES, json!({"items": [{"id": first.id, "quantity": quantity}]})),
         }

@@ -2,34 +2,45 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use arc_swap::ArcSwapOption;
 use chrono::Utc;
 use faden_actors::ports::shop::{Page, ShopError};
 use faden_bdi::percept::ProductSheet;
 use faden_bdi::time::Time;
 use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
+use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::admin::{Admin, page};
+use super::categories::Tree;
 use super::channel::Channel;
-use super::prices::Rates;
+use super::prices::{Rates, RulePrices};
 use super::row::{self, Row};
 use super::settings::MAX_LIMIT;
-use super::sheet::{self, Family};
-use super::store::Store;
+use super::sheet::{self, Family, MAX_KEYWORDS, Surroundings};
 use super::webhook::{VIA_ORDER, VIA_PRICE};
 use super::{Shopware, advice, is_id, orders};
 
-/// The language that the Admin API answers in unless told otherwise. Its id is the same in every shop.
-const SYSTEM_LANGUAGE: &str = "2fbb5fe2e29a4d70aa5854ce7ce3e20b";
 const IDS_PER_REQUEST: usize = 100;
 
 type Families = BTreeMap<String, Family>;
 
+/// What reads learn of the shop. It is kept from one full read to the next, since no webhook tells of a change.
+#[derive(Default)]
+pub(super) struct Learned {
+    tree: ArcSwapOption<Tree>,
+    /// The app is from an earlier faden, which did not ask for that permission.
+    lacks_main_categories: AtomicBool,
+}
+
 pub(super) fn pages(shop: &Shopware) -> BoxStream<'_, Result<Page, ShopError>> {
     let pages = async move {
+        shop.learned.tree.store(None);
+        shop.learned.lacks_main_categories.store(false, Ordering::Relaxed);
         let reader = Reader::new(shop, shop.channels.refresh().await?);
         let (page_size, total) = (shop.settings.page_size, count(&shop.admin).await?);
         let walk = Walk { reader, page_size, total, seen: 0, after: 0, reread: HashSet::new() };
@@ -119,7 +130,7 @@ async fn product_ids(admin: &Admin, keys: &[String]) -> Result<Vec<String>, Shop
 
 struct Reader<'a> {
     admin: &'a Admin,
-    store: &'a Store,
+    shop: &'a Shopware,
     channel: Arc<Channel>,
     rates: Rates,
     /// Asked once the first rated product turns up.
@@ -128,24 +139,35 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(shop: &'a Shopware, channel: Arc<Channel>) -> Self {
-        Self {
-            admin: &shop.admin,
-            store: &shop.store,
-            rates: Rates::new(&channel.currency),
-            channel,
-            shows_ratings: None,
-        }
+        Self { admin: &shop.admin, shop, rates: Rates::new(&channel.currency), channel, shows_ratings: None }
     }
 
     async fn rows(&self, search: Value) -> Result<Vec<Row>, ShopError> {
-        self.rows_in(Some(self.channel.language_id.as_str()).filter(|id| *id != SYSTEM_LANGUAGE), search).await
+        self.rows_in(self.channel.foreign_language(), search).await
     }
 
     async fn rows_in(&self, language: Option<&str>, search: Value) -> Result<Vec<Row>, ShopError> {
         // Without inheritance, a variant's price, cost, tax and `active` are null.
         let mut headers = vec![("sw-inheritance", "1")];
         headers.extend(language.map(|id| ("sw-language-id", id)));
-        Ok(self.admin.search_with("product", &row::criteria(search), &headers).await?.data)
+        let lacks = &self.shop.learned.lacks_main_categories;
+        if !lacks.load(Ordering::Relaxed) {
+            match self.admin.search_with("product", &row::criteria(search.clone(), true), &headers).await {
+                Err(error) if row::lacks_main_categories(&error) => lacks.store(true, Ordering::Relaxed),
+                found => return Ok(found?.data),
+            }
+        }
+        Ok(self.admin.search_with("product", &row::criteria(search, false), &headers).await?.data)
+    }
+
+    async fn tree(&self, families: &Families) -> Result<Arc<Tree>, ShopError> {
+        let named = families.values().flat_map(Family::rows).flat_map(|row| &row.category_ids).unique().collect_vec();
+        if let Some(tree) = self.shop.learned.tree.load_full().filter(|tree| named.iter().all(|id| tree.knows(id))) {
+            return Ok(tree);
+        }
+        let tree = Arc::new(Tree::read(self.admin, &self.channel, &named).await?);
+        self.shop.learned.tree.store(Some(tree.clone()));
+        Ok(tree)
     }
 
     /// These rows and their variants.
@@ -155,7 +177,7 @@ impl<'a> Reader<'a> {
             let found = self.rows(json!({"filter": [family_filter(batch)], "limit": MAX_LIMIT})).await?;
             // A full answer may be cut short.
             match batch.len() {
-                _ if found.len() < MAX_LIMIT => rows.extend(found),
+                _ if found.len() < self.admin.limit() => rows.extend(found),
                 1 => rows.extend(self.large_family(batch).await?),
                 many => batches.extend(batch.chunks(many.div_ceil(4))),
             }
@@ -176,11 +198,14 @@ impl<'a> Reader<'a> {
     /// `gone` holds the products of which nothing is for sale.
     async fn page(&mut self, families: Families, observed_at: Time) -> Result<Page, ShopError> {
         self.rates.learn(self.admin, families.values().flat_map(Family::rows)).await?;
-        let (channel, rates) = (self.channel.clone(), self.rates.clone());
+        let rule_prices = RulePrices::read(&self.shop.store, families.values().flat_map(Family::sellable)).await;
+        let tree = self.tree(&families).await?;
+        let around =
+            Surroundings { channel: self.channel.clone(), tree: tree.clone(), rates: self.rates.clone(), rule_prices };
         let (mut sheets, gone) = off_thread(move || {
             let (mut sheets, mut gone) = (Vec::new(), Vec::new());
             for (id, family) in families {
-                match sheet::describe(&family, &channel, &rates) {
+                match sheet::describe(&family, &around) {
                     Some(sheet) => sheets.push(sheet),
                     None => gone.push(id),
                 }
@@ -190,29 +215,37 @@ impl<'a> Reader<'a> {
         .await?;
         self.hide_ratings(&mut sheets).await;
         for batch in sheets.chunks_mut(IDS_PER_REQUEST) {
-            self.translate(batch).await?;
+            self.translate(batch, &tree).await?;
         }
-        Ok(Page { sheets, gone, observed_at, expected: None })
+        Ok(Page { sheets, gone, observed_at, expected: None, file_end: None })
     }
 
     async fn hide_ratings(&mut self, sheets: &mut [ProductSheet]) {
         let mut rated = sheets.iter().filter(|sheet| sheet.listing.rating.is_some() && self.shows_ratings.is_none());
         if let Some(id) = rated.find_map(|sheet| sheet.shop_id.as_deref()) {
-            self.shows_ratings = Some(advice::shows_ratings(self.store, id).await);
+            self.shows_ratings = Some(advice::shows_ratings(&self.shop.store, id).await);
         }
         sheets.iter_mut().filter(|_| self.shows_ratings == Some(false)).for_each(|sheet| sheet.listing.rating = None);
     }
 
-    async fn translate(&self, sheets: &mut [ProductSheet]) -> Result<(), ShopError> {
+    async fn translate(&self, sheets: &mut [ProductSheet], tree: &Tree) -> Result<(), ShopError> {
         let search = json!({"ids": sheets.iter().map(|sheet| &sheet.shop_id).collect::<Vec<_>>()});
         for (code, language) in self.channel.other_languages() {
             let rows = self.rows_in(Some(language), search.clone()).await?;
-            let texts = off_thread(|| rows.into_iter().map(|row| (sheet::texts(&row), row.id)).collect::<Vec<_>>());
-            for (texts, id) in texts.await? {
-                let sheet = sheets.iter_mut().find(|sheet| sheet.shop_id.as_ref() == Some(&id));
-                if let Some(listing) =
-                    sheet.map(|sheet| &mut sheet.listing).filter(|listing| sheet::differs(&texts, listing))
-                {
+            let texts = off_thread(|| rows.into_iter().map(|row| (sheet::texts(&row), row)).collect::<Vec<_>>());
+            for (mut texts, row) in texts.await? {
+                let sheet = sheets.iter_mut().find(|sheet| sheet.shop_id.as_ref() == Some(&row.id));
+                let Some(listing) = sheet.map(|sheet| &mut sheet.listing) else { continue };
+                let own =
+                    tree.listing(&row, &self.channel).first().map(|id| tree.path(id, &self.channel, Some(language)));
+                texts.category = own.as_ref().unwrap_or(&listing.category).to_string();
+                let new = row
+                    .translated
+                    .keywords()
+                    .filter(|it| listing.keywords.iter().all(|known| known != it))
+                    .take(MAX_KEYWORDS);
+                listing.keywords.extend(new.map(String::from).collect_vec());
+                if sheet::differs(&texts, listing) {
                     listing.translations.insert(code.to_owned(), texts);
                 }
             }

@@ -16,6 +16,8 @@ use super::admin::Admin;
 use super::row::Name;
 
 const STOREFRONT_TYPE: &str = "8a243080f92e4c719546314b577cf82b";
+/// Its id is the same in every shop.
+const SYSTEM_LANGUAGE: &str = "2fbb5fe2e29a4d70aa5854ce7ce3e20b";
 /// The name carries the format. An entry that cannot be read is simply fetched again.
 const ENTRY: &str = "shopware-channel-1";
 const REFRESH_EVERY: Duration = Duration::from_secs(120);
@@ -32,6 +34,9 @@ pub(super) struct Channel {
     pub access_key: String,
     pub language_id: String,
     pub currency: ShopCurrency,
+    navigation_category_id: Option<String>,
+    footer_category_id: Option<String>,
+    service_category_id: Option<String>,
     domains: Vec<Domain>,
     languages: Vec<Language>,
     /// The domains of the shop's other storefronts.
@@ -68,6 +73,11 @@ struct Locale {
 }
 
 impl Channel {
+    pub fn has_root(&self, category: &str) -> bool {
+        let roots = [&self.navigation_category_id, &self.footer_category_id, &self.service_category_id];
+        roots.into_iter().flatten().any(|root| root == category)
+    }
+
     pub fn urls(&self) -> impl Iterator<Item = Url> {
         self.domains.iter().filter_map(|domain| Url::parse(&domain.url).ok())
     }
@@ -85,6 +95,11 @@ impl Channel {
     fn coded_languages(&self) -> impl Iterator<Item = (&str, &str)> {
         let languages = self.languages.iter();
         languages.filter_map(|language| Some((language.locale.as_ref()?.code.split('-').next()?, language.id.as_str())))
+    }
+
+    /// The id of its language, unless the Admin API answers in that by itself.
+    pub fn foreign_language(&self) -> Option<&str> {
+        Some(self.language_id.as_str()).filter(|id| *id != SYSTEM_LANGUAGE)
     }
 
     pub fn language(&self) -> Option<&str> {
@@ -136,7 +151,7 @@ impl Channels {
             "includes": {
                 "sales_channel": [
                     "id", "translated", "active", "maintenance", "accessKey", "languageId", "navigationCategoryId",
-                    "currency", "domains", "languages",
+                    "footerCategoryId", "serviceCategoryId", "currency", "domains", "languages",
                 ],
                 "currency": ["id", "isoCode", "factor"],
                 "sales_channel_domain": ["url", "languageId", "currencyId"],
@@ -144,6 +159,9 @@ impl Channels {
                 "locale": ["code"],
             },
         });
+        if self.known().is_none() {
+            self.restore().await;
+        }
         let channel = Arc::new(self.choose(self.admin.search("sales-channel", &criteria).await?)?);
         self.known.store(Some(channel.clone()));
         if let Err(error) = self.keep(&channel).await {
@@ -153,7 +171,6 @@ impl Channels {
     }
 
     pub async fn watch(&self) {
-        self.restore().await;
         loop {
             // The reconciliation meets the same error, and reports it.
             if let Err(error) = self.refresh().await {
@@ -173,7 +190,11 @@ impl Channels {
         let all: Vec<_> =
             channels.iter().map(|channel| format!("{:?} ({})", channel.translated.text(), channel.id)).collect();
         let mut elsewhere: Vec<_> = channels.iter().flat_map(Channel::urls).collect();
-        channels.retain(|channel| self.is_wanted(channel));
+        // A storefront that is added later, or one that is renamed, must not end the service of this one.
+        match self.known().filter(|known| channels.iter().any(|channel| channel.id == known.id)) {
+            Some(known) => channels.retain(|channel| channel.id == known.id),
+            None => channels.retain(|channel| self.is_wanted(channel)),
+        }
         if channels.len() > 1 {
             channels.retain(|channel| channel.active);
         }

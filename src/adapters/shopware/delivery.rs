@@ -3,7 +3,6 @@
 use faden_actors::ports::shop::{Goods, Pass, ShopError, Shopper};
 use faden_bdi::delivery::Delivery;
 use faden_bdi::money::{Currency, Money};
-use faden_bdi::time::Time;
 use itertools::Itertools;
 use reqwest::Method;
 use rust_decimal::Decimal;
@@ -11,6 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
+use super::contents::with_includes;
 use super::row::{Name, Translated, or_default};
 use super::store::passer_by;
 use super::{Shopware, cart};
@@ -18,38 +18,6 @@ use super::{Shopware, cart};
 const METHODS: &str = "/store-api/shipping-method?onlyAvailable=1";
 const MAX_METHODS: usize = 4;
 const BY_CART_VALUE: u8 = 2;
-
-#[derive(Deserialize)]
-struct Shipped {
-    price: Taxed,
-    deliveries: Vec<CartDelivery>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Taxed {
-    tax_status: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct CartDelivery {
-    delivery_date: Dates,
-    shipping_method: Translated<Name>,
-    shipping_costs: Costs,
-}
-
-#[derive(Deserialize)]
-struct Dates {
-    earliest: Time,
-    latest: Time,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Costs {
-    total_price: Decimal,
-}
 
 #[derive(Deserialize)]
 struct Methods {
@@ -89,39 +57,22 @@ pub(super) async fn read(shop: &Shopware, shopper: &Shopper, goods: Goods<'_>) -
     if let Goods::Variant(variant) = goods {
         let Some(id) = variant.shop_id() else { return Ok(Vec::new()) };
         pass.token = passer_by().token;
-        let line = cart::with_includes(cart::new_line(id, variant.limits().min, "trial"));
+        let line = with_includes(cart::new_line(id, variant.limits().min, "trial"));
         store
             .once::<IgnoredAny>(&pass, Method::POST, cart::LINES, Some(&line))
             .await
             .map_err(|it| it.at(cart::LINES))?;
     }
-    let includes = json!({"includes": {
-        "cart": ["token", "price", "lineItems", "errors", "deliveries"],
-        "cart_price": ["totalPrice", "positionPrice", "taxStatus"],
-        "cart_line_item": ["id", "referencedId", "type", "label", "quantity", "price"],
-        "calculated_price": ["unitPrice", "totalPrice"],
-        "cart_delivery": ["shippingCosts", "deliveryDate", "shippingMethod"],
-        "shipping_method": ["translated", "name"],
-    }});
-    let (context, shipped) =
-        tokio::try_join!(store.context(&pass), store.read::<Shipped>(&pass, cart::CART, &includes))?;
-    match (goods, shipped.deliveries.first()) {
-        (Goods::Any, _) => in_general(shop, &pass, context.currency(), shipped.price.tax_status == "gross").await,
+    let (context, contents) = tokio::try_join!(store.context(&pass), cart::read(store, &pass))?;
+    match (goods, contents.deliveries.first()) {
+        (Goods::Any, _) => in_general(shop, &pass, context.currency(), contents.is_gross()).await,
         (_, None) => Ok(Vec::new()),
-        (_, Some(first)) => {
-            // A promotion on shipping is a further delivery, with negative costs.
-            let costs = shipped
-                .deliveries
-                .iter()
-                .map(|it| it.shipping_costs.total_price)
-                .fold(Decimal::ZERO, Decimal::saturating_add);
-            Ok(vec![Delivery {
-                method: first.shipping_method.translated.text().to_owned(),
-                costs: Some(Money::new(costs.max(Decimal::ZERO), context.currency())),
-                arrives: Some((first.delivery_date.earliest, first.delivery_date.latest)),
-                ..Delivery::default()
-            }])
-        }
+        (_, Some(first)) => Ok(vec![Delivery {
+            method: first.shipping_method.translated.text().to_owned(),
+            costs: Some(Money::new(contents.shipping(), context.currency())),
+            arrives: Some((first.delivery_date.earliest, first.delivery_date.latest)),
+            ..Delivery::default()
+        }]),
     }
 }
 

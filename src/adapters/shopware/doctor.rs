@@ -4,11 +4,11 @@ use faden_actors::ports::shop::ShopError;
 use serde::Serialize;
 use serde::de::IgnoredAny;
 
-use super::active::Active;
 use super::admin::page;
-use super::audit::{REVIVE_WEBHOOKS, dead_webhooks};
+use super::audit::dead_webhooks;
+use super::registration::Credentials;
 use super::store::passer_by;
-use super::{Shopware, cart, orders, row};
+use super::{Shopware, active, cart, orders, remedy, row, webhook};
 
 const OLDEST_VERSION: [u32; 2] = [6, 6];
 
@@ -48,17 +48,41 @@ impl Shopware {
     }
 
     async fn check_registration(&self) -> Check {
-        let name = "Shopware registration";
+        let (name, app) = ("Shopware registration", &self.settings.app_name);
         match self.registry.credentials().await {
-            Ok(Some(shop)) => Check::passed(name, format!("shop {} is registered", shop.shop_id)),
-            Ok(None) => Check::failed(
+            Ok(Some(shop)) if shop.is_uninstalled => Check::failed(
                 name,
-                "no shop has registered",
-                "While `faden serve` runs on this store, run `faden shopware app <shop>/custom/apps`, then `bin/console \
-                 app:install --activate Faden`. If the app is installed already: `bin/console app:secret:rotate Faden`.",
+                "the app is uninstalled",
+                &format!("While `faden serve` runs, {}.", remedy::install(app)),
             ),
+            Ok(Some(Credentials { shop_url: Some(url), .. })) if !self.registry.is_the_shop(&url) => Check::failed(
+                name,
+                format!("the shop registered as {url}, and shopware.url is another"),
+                &format!("If the shop has moved, {} while `faden serve` runs.", remedy::MOVE),
+            ),
+            Ok(Some(shop)) => Check::passed(name, format!("shop {} is registered", shop.shop_id)),
+            Ok(None) => Check::failed(name, "no shop has registered", &remedy::register(app)),
             Err(error) => Check::failed(name, error, "Check store.url."),
         }
+    }
+
+    /// What an app that an earlier faden wrote goes without. All else works with it.
+    pub async fn what_a_refresh_adds(&self) -> Option<String> {
+        let mut gains = Vec::new();
+        if self.read_a_product(true).await.is_err_and(|error| row::lacks_main_categories(&error)) {
+            gains.push("products' main categories (the deepest is taken now)");
+        }
+        if dead_webhooks(self, &[webhook::ORDER_EDITS]).await.is_ok_and(|dead| !dead.is_empty()) {
+            gains.push("the stock after an edited or reopened order, at once");
+        }
+        let more = "the console in the Administration, and a widget that knows its storefront and sees each login";
+        (!gains.is_empty())
+            .then(|| format!("a refreshed app would add {}, {more}. {}", gains.join(", "), remedy::REFRESH))
+    }
+
+    async fn read_a_product(&self, with_main_categories: bool) -> Result<(), ShopError> {
+        let criteria = row::criteria(page(1, 0, None), with_main_categories);
+        self.admin.search_with::<IgnoredAny>("product", &criteria, &[("sw-inheritance", "1")]).await.map(drop)
     }
 
     async fn check_admin_api(&self) -> Check {
@@ -66,8 +90,8 @@ impl Shopware {
         let version = match self.admin.version().await {
             Ok(version) => version,
             Err(ShopError::NotConnected(_)) => {
-                let mend = "Run `bin/console app:activate Faden`, or install the app again.";
-                return Check::failed(name, "Shopware refuses the app's credentials", mend);
+                let mend = format!("In the shop, {}.", remedy::activate(&self.settings.app_name));
+                return Check::failed(name, "Shopware refuses the app's credentials", &mend);
             }
             Err(error) => {
                 return Check::failed(name, error, "Check shopware.url, and that this machine reaches its /api.");
@@ -82,30 +106,28 @@ impl Shopware {
 
     async fn check_permissions(&self) -> Check {
         let (name, admin) = ("Shopware permissions", &*self.admin);
-        let products = row::criteria(page(1, 0, None));
         let outcomes = [
-            admin.search_with::<IgnoredAny>("product", &products, &[("sw-inheritance", "1")]).await.map(drop),
+            self.read_a_product(false).await,
             orders::search(admin, page(1, 0, None)).await.map(drop),
-            Active::read(admin).await.map(drop),
+            active::names(admin).await.map(drop),
         ];
         let errors: Vec<_> = outcomes.into_iter().filter_map(Result::err).map(|error| error.to_string()).collect();
         if errors.is_empty() {
             return Check::passed(name, "products, orders and promotions can be read; writing is not tried");
         }
-        let mend =
-            "Write the app again with `faden shopware app`, run `bin/console app:refresh` and grant what it asks for.";
-        Check::failed(name, errors.join("; "), mend)
+        let is_about_rights = errors.iter().any(|error| error.contains("MISSING_PRIVILEGE"));
+        Check::failed(name, errors.join("; "), if is_about_rights { remedy::REFRESH } else { "See the shop's log." })
     }
 
     async fn check_webhooks(&self) -> Check {
         let name = "Shopware webhooks";
-        match dead_webhooks(self).await {
+        match dead_webhooks(self, &webhook::EVENTS).await {
             Ok(dead) if dead.is_empty() => Check::passed(name, "all are active and point here"),
             Ok(dead) => {
                 let finding = format!("switched off, missing or pointing elsewhere: {}", dead.join(", "));
-                Check::failed(name, finding, REVIVE_WEBHOOKS)
+                Check::failed(name, finding, &remedy::revive_webhooks())
             }
-            Err(error) => Check::failed(name, error, REVIVE_WEBHOOKS),
+            Err(error) => Check::failed(name, error, &remedy::revive_webhooks()),
         }
     }
 

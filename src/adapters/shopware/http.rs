@@ -19,6 +19,8 @@ pub(super) enum Failure {
     Unreachable(String),
     #[error("{}", describe(*.status, .code, .detail))]
     Answered { status: StatusCode, code: String, detail: String, retry_after: Option<Duration> },
+    #[error("FRAMEWORK__QUERY_LIMIT_EXCEEDED: a search may ask for {0} rows (shopware.api.max_limit)")]
+    LimitExceeded(usize),
     #[error("an answer that is not Shopware's: {0}")]
     Unreadable(String),
     /// A step before the request has failed, and has been retried already.
@@ -47,7 +49,7 @@ impl Failure {
             // A mistake in the request, although it comes as a 500.
             Self::Answered { .. } if self.has_code("FRAMEWORK__ASSOCIATION_NOT_FOUND") => false,
             Self::Answered { status, .. } => status.is_server_error() || [408, 409, 429].contains(&status.as_u16()),
-            Self::Earlier(_) => false,
+            Self::Earlier(_) | Self::LimitExceeded(_) => false,
         }
     }
 
@@ -77,6 +79,9 @@ impl Failure {
         let header = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         let body: Value = response.json().await.unwrap_or_default();
         let error = &body["errors"][0];
+        if let Some(limit) = error["meta"]["parameters"]["maxLimit"].as_u64().and_then(|it| it.try_into().ok()) {
+            return Self::LimitExceeded(limit);
+        }
         let text = |field: &str| -> String {
             let chars = error[field].as_str().unwrap_or_default().chars();
             chars.filter(|char| !char.is_control()).take(MAX_DETAIL_CHARS).collect()

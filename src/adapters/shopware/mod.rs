@@ -7,21 +7,27 @@ mod app;
 mod audit;
 mod cart;
 mod catalogue;
+mod categories;
 mod channel;
+mod contents;
 mod delivery;
 mod doctor;
 mod http;
+mod ids;
+mod module;
 mod orders;
 mod own_orders;
 mod prices;
 mod promotion;
 mod quotes;
 mod registration;
+mod remedy;
 mod routes;
 mod row;
 mod settings;
 mod sheet;
 mod store;
+mod terms;
 mod webhook;
 
 use std::collections::BTreeMap;
@@ -36,8 +42,8 @@ use faden_actors::ports::shop::{
 };
 use faden_actors::ports::store::Vault;
 use faden_actors::queue::Intake;
-use faden_bdi::belief::product::Product;
-use faden_bdi::belief::quotes::Quote;
+use faden_bdi::belief::product::{Product, Variant};
+use faden_bdi::belief::quotes::{Quoted, Subscription};
 use faden_bdi::cart::Cart;
 use faden_bdi::delivery::Delivery;
 use faden_bdi::id::{IntentionId, Source};
@@ -54,10 +60,12 @@ pub use self::app::write_app;
 use self::cart::Carts;
 use self::channel::Channels;
 pub use self::doctor::Check;
+use self::ids::Ids;
+pub use self::module::AdminUser;
 use self::registration::Registry;
 pub use self::registration::forget;
 pub use self::routes::routes;
-pub use self::settings::Settings;
+pub use self::settings::{DEFAULT_APP_NAME, Settings};
 use self::store::Store;
 
 pub struct Shopware {
@@ -70,6 +78,8 @@ pub struct Shopware {
     channels: Arc<Channels>,
     store: Store,
     carts: Carts,
+    ids: Ids,
+    learned: catalogue::Learned,
 }
 
 impl Shopware {
@@ -91,7 +101,9 @@ impl Shopware {
         let admin = Arc::new(Admin::new(client.clone(), &shop_url, &settings, registry.clone()));
         let channels = Arc::new(Channels::new(settings.sales_channel.clone(), admin.clone(), vault));
         let store = Store::new(client, &shop_url, &settings, channels.clone());
-        Ok(Self { settings, shop_url, public_url, intake, registry, admin, channels, store, carts: Carts::default() })
+        let ids = Ids::of(&settings.app_name);
+        let (carts, learned) = (Carts::new(ids.clone()), Default::default());
+        Ok(Self { settings, shop_url, public_url, intake, registry, admin, channels, store, carts, ids, learned })
     }
 
     /// Whether a page of this origin, as in the `Origin` header, belongs to the shop.
@@ -103,6 +115,10 @@ impl Shopware {
     /// The code of the sales channel's language, once the channel has been read.
     pub fn language(&self) -> Option<String> {
         self.channels.known()?.language().map(str::to_owned)
+    }
+
+    pub(crate) fn channel_id(&self) -> Option<String> {
+        self.channels.known().map(|channel| channel.id.clone())
     }
 
     /// The domains that load the widget, as all storefronts do, although faden does not serve them.
@@ -165,6 +181,11 @@ impl Shop for Shopware {
         audit::run(self, running, orders_since).await
     }
 
+    fn silence(&self, since: Time) -> String {
+        let (since, remedy) = (since.format("%Y-%m-%d %H:%M UTC"), remedy::silence(&self.settings.app_name));
+        format!("Shopware's webhooks do not arrive: at {since}, changes were found that none had announced. {remedy}")
+    }
+
     fn has_carts(&self) -> bool {
         true
     }
@@ -173,8 +194,12 @@ impl Shop for Shopware {
         self.carts.shopper_context(&self.store, shopper).await
     }
 
-    async fn quote(&self, shopper: &Shopper, products: &[Arc<Product>]) -> Result<Vec<Quote>, ShopError> {
-        quotes::read(&self.store, shopper, products).await
+    async fn quote(&self, shopper: &Shopper, variants: &[&Variant]) -> Result<Quoted, ShopError> {
+        quotes::read(&self.store, shopper, variants).await
+    }
+
+    async fn subscription(&self, shopper: &Shopper) -> Result<Subscription, ShopError> {
+        quotes::subscription(&self.store, shopper).await
     }
 
     async fn cross_sellings(&self, shopper: &Shopper, product: &Product) -> Result<Vec<String>, ShopError> {
@@ -194,11 +219,10 @@ impl Shop for Shopware {
     }
 
     async fn start_promotion(&self, promotion: &Promotion) -> Result<Audit, ShopError> {
-        let channel = self.channels.current().await?;
-        promotion::start(&self.admin, &channel.id, promotion).await
+        promotion::start(self, promotion).await
     }
 
     async fn end_promotion(&self, intention: &IntentionId) -> Result<(), ShopError> {
-        promotion::end(&self.admin, intention).await
+        promotion::end(self, intention).await
     }
 }

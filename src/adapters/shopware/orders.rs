@@ -31,6 +31,7 @@ pub(super) struct OrderRow {
     auto_increment: u64,
     order_number: Option<String>,
     order_date_time: Time,
+    sales_channel_id: Option<String>,
     /// What one unit of the shop's default currency was worth in the order's.
     currency_factor: Option<Decimal>,
     order_customer: Option<Buyer>,
@@ -72,7 +73,11 @@ pub(super) async fn read(admin: &Admin, channels: &Channels, id: &str) -> Result
         return Ok(None);
     }
     let Some(row) = search(admin, json!({"ids": [id]})).await?.pop() else { return Ok(None) };
-    Ok(Some(describe(row, channels.current().await?.currency.factor)))
+    let channel = channels.current().await?;
+    let is_own = row.sales_channel_id.as_ref().is_none_or(|id| *id == channel.id);
+    let order = describe(row, channel.currency.factor);
+    // Another channel's order takes from the same stock, and owes nothing to this one's assistant.
+    Ok(Some(if is_own { order } else { Order { customer: None, sessions: Vec::new(), ..order } }))
 }
 
 /// What each SKU came to after its share of the promotions, in the currency that has this factor.
@@ -125,7 +130,7 @@ pub(super) async fn since(admin: &Admin, time: Time) -> Result<Vec<String>, Shop
     let (mut after, mut ids) = (skip_history(admin, time).await?, Vec::new());
     for _ in 0..MAX_PAGES {
         let rows = search(admin, page(PAGE_SIZE, after, None)).await?;
-        let next = rows.last().map(|row| row.auto_increment).filter(|_| rows.len() == PAGE_SIZE);
+        let next = rows.last().map(|row| row.auto_increment).filter(|_| is_full(&rows, admin));
         ids.extend(rows.into_iter().filter(|row| row.order_date_time >= time).map(|row| row.id));
         let Some(next) = next else { break };
         after = next;
@@ -145,11 +150,15 @@ pub(super) async fn past_sales(admin: &Admin, placed: Range<Time>) -> Result<Vec
             }));
         }
         sales.drain(..sales.len().saturating_sub(MAX_PAST_SALES));
-        match rows.last().map(|row| row.auto_increment).filter(|next| rows.len() == PAGE_SIZE && *next > after) {
+        match rows.last().map(|row| row.auto_increment).filter(|next| is_full(&rows, admin) && *next > after) {
             Some(next) => after = next,
             None => return Ok(sales.into()),
         }
     }
+}
+
+fn is_full(page: &[OrderRow], admin: &Admin) -> bool {
+    page.len() >= PAGE_SIZE.min(admin.limit())
 }
 
 /// A position at most a page before the first order since `time`. It bisects, so a million old orders cost

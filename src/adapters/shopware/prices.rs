@@ -1,6 +1,6 @@
 //! A variant's prices in all tiers and currencies, which the margin floor must hold for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use faden_actors::ports::shop::ShopError;
 use faden_bdi::listing::PricePoint;
@@ -11,6 +11,7 @@ use serde_json::json;
 use super::admin::Admin;
 use super::channel::ShopCurrency;
 use super::row::{Price, Row};
+use super::store::{Offered, Store, passer_by};
 
 /// The currency that every product has a price in. Its id is the same in every shop.
 const DEFAULT_CURRENCY: &str = "b7d2554b0ce847cd82f3ac9bd1c0dfca";
@@ -64,12 +65,12 @@ impl Rates {
     }
 
     /// Every net price besides the one that follows from `gross`.
-    pub fn other_prices(&self, row: &Row, vat_percent: Decimal) -> Vec<PricePoint> {
+    pub fn other_prices(&self, row: &Row, gross: Option<Decimal>, vat_percent: Decimal) -> Vec<PricePoint> {
         let untaxed =
             |gross: Decimal| gross.checked_div(Decimal::ONE.saturating_add(vat_percent / Decimal::ONE_HUNDRED));
         // Net and gross need not be linked, and some shoppers pay each.
         let lower_net = |price: &Price| untaxed(price.gross).map_or(price.net, |net| net.min(price.net));
-        let listed = self.gross(row).and_then(untaxed);
+        let listed = gross.and_then(untaxed);
         let ids: BTreeSet<_> = currencies(row).chain([self.own.id.as_str()]).collect();
         let mut points = Vec::new();
         for (prices, id) in price_lists(row).flat_map(|prices| ids.iter().map(move |id| (prices, *id))) {
@@ -108,6 +109,37 @@ impl Rates {
 
     fn currency(&self, id: &str) -> Option<&ShopCurrency> {
         std::iter::once(&self.own).chain(self.all.iter().flatten()).find(|currency| currency.id == id)
+    }
+}
+
+/// What a visitor pays for the variants that have advanced prices. Only Shopware knows whose rule holds for her.
+/// It is `None` while the Store API does not answer.
+pub(super) struct RulePrices(Option<HashMap<String, Offered>>);
+
+impl RulePrices {
+    pub async fn read<'r>(store: &Store, rows: impl Iterator<Item = &'r Row>) -> Self {
+        let ids: Vec<_> = rows.filter(|row| row.active && !row.prices.is_empty()).map(|row| row.id.as_str()).collect();
+        let offered = store.products(&passer_by(), &ids).await;
+        let offered = offered.inspect_err(|error| tracing::warn!(%error, "rule prices stay as they were last read"));
+        Self(offered.ok().map(|all| all.into_iter().map(|offer| (offer.id.clone(), offer)).collect()))
+    }
+
+    pub fn is_unsure(&self, row: &Row) -> bool {
+        self.0.is_none() && !row.prices.is_empty()
+    }
+
+    /// The gross price for the least quantity, and the one that is struck through beside it.
+    pub fn apply(&self, row: &Row, rates: &Rates) -> (Option<Decimal>, Option<Decimal>) {
+        let (base, least) = (rates.gross(row), row.min_purchase.and_then(|it| it.try_into().ok()).unwrap_or(1));
+        let offer = self.0.as_ref().and_then(|all| all.get(&row.id)).filter(|it| !it.calculated_prices.is_empty());
+        let Some((offer, base)) = offer.zip(base) else { return (base, rates.list_price(row)) };
+        // A visitor may see net prices.
+        let taxed = |amount: Decimal| match offer.calculated_price.unit_price {
+            unit if unit == base || unit.is_zero() => Some(amount),
+            unit => Some(amount.checked_mul(base)?.checked_div(unit)?.round_dp(2)),
+        };
+        let price = offer.price_for(least);
+        (taxed(price.unit_price), price.list_price.as_ref().and_then(|listed| taxed(listed.price)))
     }
 }
 

@@ -12,9 +12,8 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use url::Url;
 
-use super::Settings;
+use super::{Settings, remedy};
 
-const APP_NAME: &str = "Faden";
 const ENTRY: &str = "shopware-registration";
 const FORMAT: u32 = 1;
 
@@ -30,7 +29,7 @@ pub(super) enum Refusal {
          If the shop has lost that secret, run `faden shopware forget` and try again"
     )]
     NotTheRegisteredShop,
-    #[error("the shop's APP_URL is not the one in shopware.url")]
+    #[error("the shop's APP_URL is not the one in shopware.url: correct that setting, and restart faden")]
     OtherShop,
     #[error("the timestamp is stale: compare the clocks of the shop and faden")]
     Stale,
@@ -61,6 +60,12 @@ pub(super) struct Credentials {
     shop_secret: String,
     pub api_key: String,
     pub secret_key: String,
+    /// Its `APP_URL` when it registered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shop_url: Option<String>,
+    /// The shop has said that the app is uninstalled.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_uninstalled: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,8 +74,9 @@ struct Pending {
     shop_secret: String,
 }
 
+/// Any user of the Administration can have a query signed, but only with further keys.
 #[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 struct Application {
     shop_id: String,
     shop_url: String,
@@ -93,6 +99,7 @@ pub(super) struct Offer {
 }
 
 pub(super) struct Registry {
+    pub app_name: String,
     shop_url: Url,
     app_secret: SecretString,
     max_clock_skew: Duration,
@@ -103,7 +110,13 @@ pub(super) struct Registry {
 impl Registry {
     pub fn new(settings: &Settings, vault: Arc<dyn Vault>) -> anyhow::Result<Self> {
         let (shop_url, app_secret) = (settings.url()?.clone(), settings.app_secret()?.clone());
-        Ok(Self { shop_url, app_secret, max_clock_skew: settings.max_clock_skew, vault })
+        Ok(Self {
+            app_name: settings.app_name.clone(),
+            shop_url,
+            app_secret,
+            max_clock_skew: settings.max_clock_skew,
+            vault,
+        })
     }
 
     pub async fn credentials(&self) -> Result<Option<Credentials>, StoreError> {
@@ -112,13 +125,19 @@ impl Registry {
 
     pub async fn connected(&self) -> Result<Credentials, ShopError> {
         let credentials = self.credentials().await.map_err(|error| ShopError::Unavailable(error.to_string()))?;
-        credentials.ok_or_else(|| {
-            ShopError::NotConnected(
-                "it has not registered. Write the app with `faden shopware app`, then run `bin/console app:install \
-                 --activate Faden` or, if it is installed already, `bin/console app:secret:rotate Faden`"
-                    .into(),
-            )
-        })
+        let why = match credentials {
+            Some(shop) if !shop.is_uninstalled => return Ok(shop),
+            Some(_) => format!("the app is uninstalled: {}", remedy::install(&self.app_name)),
+            None => format!("it has not registered. {}", remedy::register(&self.app_name)),
+        };
+        Err(ShopError::NotConnected(why))
+    }
+
+    /// It holds until the next registration.
+    pub async fn note_uninstalled(&self) -> Result<(), Refusal> {
+        let (stored, mut record) = self.load().await?;
+        record.confirmed.iter_mut().for_each(|shop| shop.is_uninstalled = true);
+        self.save(stored, record).await
     }
 
     /// `query` is as it came: Shopware signs it with `shop-url` not percent-encoded.
@@ -133,7 +152,7 @@ impl Registry {
         let (stored, mut record) = self.load().await?;
         record.check_successor(query.as_bytes(), by_shop)?;
 
-        let proof = mac(self.app_secret.expose_secret(), format!("{shop_id}{shop_url}{APP_NAME}").as_bytes());
+        let proof = mac(self.app_secret.expose_secret(), format!("{shop_id}{shop_url}{}", self.app_name).as_bytes());
         let secret = hex::encode(rand::random::<[u8; 32]>());
         record.pending = Some(Pending { shop_id, shop_secret: secret.clone() });
         self.save(stored, record).await?;
@@ -151,13 +170,19 @@ impl Registry {
         if confirmation.shop_id != shop_id {
             return Err(Refusal::Malformed("shopId is not the one that registered".into()));
         }
-        let Confirmation { api_key, secret_key, .. } = confirmation;
-        record.confirmed = Some(Credentials { shop_id, shop_secret, api_key, secret_key });
+        let Confirmation { api_key, secret_key, shop_url, .. } = confirmation;
+        let shop_url = Some(shop_url);
+        record.confirmed =
+            Some(Credentials { shop_id, shop_secret, api_key, secret_key, shop_url, is_uninstalled: false });
         self.save(stored, record).await
     }
 
-    fn check_sender(&self, url: &str, timestamp: &str) -> Result<(), Refusal> {
-        if !Url::parse(url).is_ok_and(|url| super::base(&url) == super::base(&self.shop_url)) {
+    pub fn is_the_shop(&self, url: &str) -> bool {
+        Url::parse(url).is_ok_and(|url| super::base(&url) == super::base(&self.shop_url))
+    }
+
+    pub fn check_sender(&self, url: &str, timestamp: &str) -> Result<(), Refusal> {
+        if !self.is_the_shop(url) {
             return Err(Refusal::OtherShop);
         }
         let skew = timestamp.parse().map(|sent| Utc::now().timestamp().abs_diff(sent));

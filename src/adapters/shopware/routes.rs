@@ -78,8 +78,11 @@ async fn receive(
             web::block(move || verify(body)).await.map_err(|_| Refusal::Busy)??
         }
     };
-    if matches!(event, webhook::Notification::App) {
+    if let webhook::Notification::App { is_uninstalled } = event {
         shopware.admin.forget_rebuff();
+        if is_uninstalled {
+            shopware.registry.note_uninstalled().await?;
+        }
     }
     event.queue(&*shopware.intake).await?;
     Ok(HttpResponse::NoContent().finish())

@@ -1,35 +1,38 @@
 //! A product or variant as the Admin API shows it, and the request that brings these fields.
 
+use faden_actors::ports::shop::ShopError;
 use faden_bdi::time::Time;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 /// Adds the associations and fields of a `Row` to a search.
-pub(super) fn criteria(mut search: Value) -> Value {
+pub(super) fn criteria(mut search: Value, with_main_categories: bool) -> Value {
     search["associations"] = json!({
         "options": {"associations": {"group": {}}},
         "properties": {"associations": {"group": {}}},
-        "categories": {},
         "manufacturer": {},
         "cover": {"associations": {"media": {}}},
         "tax": {},
         "visibilities": {},
         "prices": {},
     });
+    if with_main_categories {
+        search["associations"]["mainCategories"] = json!({});
+    }
     // `translated` must be asked for whole: `translated.name` silently brings nothing.
     search["includes"] = json!({
         "product": [
             "id", "parentId", "autoIncrement", "productNumber", "ean", "childCount", "active", "stock", "isCloseout",
             "minPurchase", "maxPurchase", "purchaseSteps", "price", "purchasePrices", "prices", "translated", "options",
-            "properties", "categories", "manufacturer", "cover", "tax", "visibilities", "createdAt", "updatedAt",
-            "manufacturerNumber", "ratingAverage", "releaseDate",
+            "properties", "manufacturer", "cover", "tax", "visibilities", "createdAt", "updatedAt",
+            "manufacturerNumber", "ratingAverage", "releaseDate", "categoryIds", "streamIds", "mainCategories",
         ],
         "price": ["currencyId", "net", "gross", "listPrice"],
         "product_price": ["ruleId", "quantityStart", "quantityEnd", "price"],
         "property_group_option": ["translated", "group"],
-        "property_group": ["translated"],
-        "category": ["id", "translated"],
+        "property_group": ["translated", "visibleOnProductDetailPage"],
+        "main_category": ["salesChannelId", "categoryId"],
         "product_manufacturer": ["translated"],
         "product_media": ["media"],
         "media": ["url"],
@@ -37,6 +40,10 @@ pub(super) fn criteria(mut search: Value) -> Value {
         "product_visibility": ["salesChannelId", "visibility"],
     });
     search
+}
+
+pub(super) fn lacks_main_categories(error: &ShopError) -> bool {
+    matches!(error, ShopError::Refused(why) if why.contains("main_category:read"))
 }
 
 #[derive(Deserialize)]
@@ -73,7 +80,12 @@ pub(super) struct Row {
     #[serde(default, deserialize_with = "or_default")]
     pub properties: Vec<Property>,
     #[serde(default, deserialize_with = "or_default")]
-    pub categories: Vec<Translated<Trail>>,
+    pub category_ids: Vec<String>,
+    /// The dynamic product groups that it is in.
+    #[serde(default, deserialize_with = "or_default")]
+    pub stream_ids: Vec<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub main_categories: Vec<MainCategory>,
     pub manufacturer: Option<Translated<Name>>,
     pub cover: Option<Cover>,
     pub tax: Option<Tax>,
@@ -127,26 +139,41 @@ impl Name {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(super) struct Texts {
     pub name: Option<String>,
     /// HTML.
     pub description: Option<String>,
+    /// A list, which PHP writes as a map once it has a gap.
+    custom_search_keywords: Value,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Trail {
-    pub name: Option<String>,
-    /// From the tree's root down to this category.
-    #[serde(deserialize_with = "or_default")]
-    pub breadcrumb: Vec<Option<String>>,
+impl Texts {
+    pub fn keywords(&self) -> impl Iterator<Item = &str> {
+        let (list, map) = (self.custom_search_keywords.as_array(), self.custom_search_keywords.as_object());
+        let all = list.into_iter().flatten().chain(map.into_iter().flat_map(|map| map.values()));
+        all.filter_map(Value::as_str).map(str::trim).filter(|keyword| !keyword.is_empty())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct MainCategory {
+    pub sales_channel_id: String,
+    pub category_id: String,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Property {
     pub translated: Name,
-    pub group: Option<Translated<Name>>,
+    pub group: Option<Group>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Group {
+    pub translated: Name,
+    pub visible_on_product_detail_page: Option<bool>,
 }
 
 #[derive(Deserialize)]

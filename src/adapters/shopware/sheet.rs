@@ -1,18 +1,23 @@
 //! From Shopware's rows to faden's description of a product.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use faden_bdi::listing::{Limits, Listing, Translation};
 use faden_bdi::need::{COLOR, Options, SIZE};
 use faden_bdi::percept::{ProductSheet, VariantSheet};
 use html2text::render::TrivialDecorator;
+use itertools::Itertools;
 
+use super::categories::Tree;
 use super::channel::Channel;
-use super::prices::Rates;
+use super::prices::{Rates, RulePrices};
 use super::row::{Property, Row};
 
 /// Below this a product is sold by link only.
 const VISIBLE_IN_SEARCH: u8 = 20;
+const MAX_CATEGORIES: usize = 200;
+pub(super) const MAX_KEYWORDS: usize = 50;
 /// Wide enough that no word is broken.
 const TEXT_WIDTH: usize = 1_000;
 /// How a property group's name ends, as in "Schuhgrösse" or "Main colour".
@@ -43,13 +48,22 @@ impl Family {
     }
 
     /// A parent cannot go into a cart.
-    fn sellable(&self) -> impl Iterator<Item = &Row> {
+    pub fn sellable(&self) -> impl Iterator<Item = &Row> {
         self.head.iter().filter(|head| head.child_count == 0 && self.variants.is_empty()).chain(&self.variants)
     }
 }
 
+/// What a product's rows leave unsaid.
+pub(super) struct Surroundings {
+    pub channel: Arc<Channel>,
+    pub tree: Arc<Tree>,
+    pub rates: Rates,
+    pub rule_prices: RulePrices,
+}
+
 /// `None` if the channel sells nothing of it.
-pub(super) fn describe(family: &Family, channel: &Channel, rates: &Rates) -> Option<ProductSheet> {
+pub(super) fn describe(family: &Family, around: &Surroundings) -> Option<ProductSheet> {
+    let Surroundings { channel, tree, .. } = around;
     let visibility = |row: &Row| {
         let own = row.visibilities.iter().find(|entry| entry.sales_channel_id == channel.id);
         own.filter(|_| row.active).map(|entry| entry.visibility)
@@ -57,16 +71,23 @@ pub(super) fn describe(family: &Family, channel: &Channel, rates: &Rates) -> Opt
     let head = family.head.as_ref()?;
     let for_sale: Vec<_> = family.sellable().filter(|row| visibility(row).is_some()).collect();
     let widest = for_sale.iter().filter_map(|row| visibility(row)).max()?;
-    let Translation { title, description, category } = texts(head);
+    let Translation { title, description, .. } = texts(head);
+    let rows = || std::iter::once(head).chain(for_sale.iter().copied());
+    let categories = rows().flat_map(|row| tree.listing(row, channel)).unique();
+    let mut categories = categories.map(|id| tree.path(id, channel, None)).unique();
     let listing = Listing {
         title,
         description,
-        category: category.into(),
-        brand: head.manufacturer.as_ref().map(|maker| maker.translated.text().to_owned()).unwrap_or_default(),
-        attributes: by_group(&head.properties)
-            .into_iter()
-            .map(|(group, values)| (group.into(), join(values)))
+        category: categories.next().unwrap_or_default(),
+        also_in: categories.take(MAX_CATEGORIES).collect(),
+        keywords: rows()
+            .flat_map(|row| row.translated.keywords())
+            .unique()
+            .take(MAX_KEYWORDS)
+            .map(String::from)
             .collect(),
+        brand: head.manufacturer.as_ref().map(|maker| maker.translated.text().to_owned()).unwrap_or_default(),
+        attributes: by_group(shown(head)).into_iter().map(|(group, values)| (group.into(), join(values))).collect(),
         link: channel.home().map(|home| format!("{home}/detail/{}", head.id)),
         image: family
             .rows()
@@ -83,11 +104,12 @@ pub(super) fn describe(family: &Family, channel: &Channel, rates: &Rates) -> Opt
         shop_id: Some(head.id.clone()),
         currency: channel.currency.iso_code,
         listing,
-        variants: for_sale.into_iter().map(|row| variant(row, rates)).collect(),
+        variants: for_sale.into_iter().map(|row| variant(row, around)).collect(),
     })
 }
 
-fn variant(row: &Row, rates: &Rates) -> VariantSheet {
+fn variant(row: &Row, Surroundings { rates, rule_prices, .. }: &Surroundings) -> VariantSheet {
+    let (price, regular_price) = rule_prices.apply(row, rates);
     let count = |number: i64| u32::try_from(number.max(0)).unwrap_or(u32::MAX);
     let positive = |number: Option<i64>| number.map(count).filter(|number| *number > 0);
     let vat_percent = row.tax.as_ref().map(|tax| tax.tax_rate).unwrap_or_default();
@@ -97,8 +119,9 @@ fn variant(row: &Row, rates: &Rates) -> VariantSheet {
         gtin: row.ean.as_deref().map(str::trim).filter(|ean| !ean.is_empty()).map(String::from),
         mpn: row.manufacturer_number.as_deref().map(str::trim).filter(|mpn| !mpn.is_empty()).map(String::from),
         options: options(row),
-        price: rates.gross(row),
-        regular_price: rates.list_price(row),
+        price,
+        is_price_unsure: rule_prices.is_unsure(row),
+        regular_price,
         cost: rates.cost(row),
         vat_percent,
         stock: row.stock.map(count),
@@ -108,18 +131,18 @@ fn variant(row: &Row, rates: &Rates) -> VariantSheet {
             max: positive(row.max_purchase),
             sells_without_stock: !row.is_closeout,
         },
-        other_prices: rates.other_prices(row, vat_percent),
+        other_prices: rates.other_prices(row, price, vat_percent),
     }
 }
 
 fn options(row: &Row) -> Options {
     let mut options = Options::new();
-    for (group, values) in by_group(&row.options) {
+    for (group, values) in by_group(row.options.iter()) {
         let axis = axis(group).filter(|axis| !options.contains_key(*axis));
         options.insert(axis.map_or_else(|| group.to_lowercase(), String::from), join(values));
     }
     // What comes in one colour or size only has it as a property.
-    for (group, values) in by_group(&row.properties) {
+    for (group, values) in by_group(shown(row)) {
         if let Some(axis) = axis(group).filter(|_| values.len() == 1) {
             options.entry(axis.into()).or_insert_with(|| join(values));
         }
@@ -133,10 +156,17 @@ fn axis(group: &str) -> Option<&'static str> {
     AXES.iter().find(|(_, endings)| endings.iter().any(fits)).map(|(axis, _)| *axis)
 }
 
+/// The properties that the product's page shows. Others, such as the supplier, are the merchant's own.
+fn shown(row: &Row) -> impl Iterator<Item = &Property> {
+    row.properties
+        .iter()
+        .filter(|it| it.group.as_ref().is_none_or(|it| it.visible_on_product_detail_page != Some(false)))
+}
+
 /// Sorted, because Shopware's order varies from read to read.
-fn by_group(properties: &[Property]) -> BTreeMap<&str, BTreeSet<&str>> {
+fn by_group<'r>(properties: impl Iterator<Item = &'r Property>) -> BTreeMap<&'r str, BTreeSet<&'r str>> {
     let mut groups = BTreeMap::<_, BTreeSet<_>>::new();
-    for property in properties.iter().filter(|property| !property.translated.text().is_empty()) {
+    for property in properties.filter(|property| !property.translated.text().is_empty()) {
         let group = property.group.as_ref().map_or("", |group| group.translated.text());
         groups.entry(group).or_default().insert(property.translated.text());
     }
@@ -147,12 +177,13 @@ fn join(values: BTreeSet<&str>) -> String {
     Vec::from_iter(values).join(", ")
 }
 
+/// Without the category, which the row does not name.
 pub(super) fn texts(row: &Row) -> Translation {
     let name = row.translated.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
     Translation {
         title: name.unwrap_or(&row.product_number).to_owned(),
         description: row.translated.description.as_deref().map(plain).unwrap_or_default(),
-        category: category(row),
+        category: String::new(),
     }
 }
 
@@ -161,16 +192,6 @@ pub(super) fn differs(texts: &Translation, listing: &Listing) -> bool {
     texts.title != listing.title
         || texts.description != listing.description
         || texts.category != listing.category.as_str()
-}
-
-/// The deepest of its categories says most about it: "Sale" and "New" lie near the root.
-fn category(row: &Row) -> String {
-    let paths = row.categories.iter().map(|category| match &category.translated.breadcrumb[..] {
-        [] => category.translated.name.iter().collect::<Vec<_>>(),
-        [_root, below @ ..] => below.iter().flatten().collect(),
-    });
-    let deepest = paths.min_by(|one, other| other.len().cmp(&one.len()).then_with(|| one.cmp(other)));
-    deepest.unwrap_or_default().iter().map(|level| level.trim().replace('>', "›")).collect::<Vec<_>>().join(" > ")
 }
 
 fn plain(html: &str) -> String {

@@ -69,6 +69,7 @@ impl Context {
 pub(super) struct Offered {
     pub id: String,
     pub product_number: String,
+    pub available: Option<bool>,
     pub calculated_price: Calculated,
     #[serde(default, deserialize_with = "or_default")]
     pub calculated_prices: Vec<Calculated>,
@@ -80,6 +81,34 @@ pub(super) struct Calculated {
     pub unit_price: Decimal,
     #[serde(default)]
     pub quantity: u32,
+    pub reference_price: Option<Reference>,
+    pub list_price: Option<Stated>,
+    pub regulation_price: Option<Stated>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Reference {
+    pub price: Decimal,
+    pub reference_unit: Decimal,
+    pub unit_name: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Stated {
+    pub price: Decimal,
+}
+
+impl Offered {
+    /// Each with its least quantity. An entry's `quantity` is its upper bound, but for the last one's.
+    pub fn tiers(&self) -> impl Iterator<Item = (u32, &Calculated)> {
+        let starts = self.calculated_prices.iter().map(|tier| tier.quantity.saturating_add(1));
+        std::iter::once(1).chain(starts).zip(&self.calculated_prices)
+    }
+
+    pub fn price_for(&self, quantity: u32) -> &Calculated {
+        self.tiers().filter(|(from, _)| *from <= quantity.max(1)).last().map_or(&self.calculated_price, |(_, it)| it)
+    }
 }
 
 impl Store {
@@ -103,7 +132,10 @@ impl Store {
         }
         let includes = json!({
             "product": ["id", "productNumber", "calculatedPrice", "calculatedPrices", "calculatedMaxPurchase", "available"],
-            "calculated_price": ["unitPrice", "quantity"],
+            "calculated_price": ["unitPrice", "quantity", "referencePrice", "listPrice", "regulationPrice"],
+            "cart_price_reference": ["price", "referenceUnit", "unitName"],
+            "cart_list_price": ["price", "percentage"],
+            "cart_regulation_price": ["price"],
         });
         let mut offered = Vec::new();
         for ids in ids.chunks(MAX_LIMIT) {

@@ -10,7 +10,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::is_id;
 use super::registration::Refusal;
 
-/// The events that the app's manifest asks for.
+/// The events that every app's manifest asks for.
 pub(super) const EVENTS: [&str; 9] = [
     "product.written",
     "product.deleted",
@@ -23,6 +23,9 @@ pub(super) const EVENTS: [&str; 9] = [
     "app.deleted",
 ];
 
+/// An app that was written by an earlier faden lacks it.
+pub(super) const ORDER_EDITS: &str = "order.written";
+
 /// Prefixes of keys that name products by way of something else. The re-read looks them up.
 pub(super) const VIA_PRICE: &str = "price:";
 pub(super) const VIA_ORDER: &str = "order:";
@@ -30,7 +33,7 @@ pub(super) const VIA_ORDER: &str = "order:";
 pub(super) enum Notification {
     Products { event_id: String, keys: Vec<String> },
     Order { id: String },
-    App,
+    App { is_uninstalled: bool },
     Nothing,
 }
 
@@ -75,12 +78,13 @@ pub(super) fn parse(body: &[u8]) -> Result<Notification, Refusal> {
         "product.written" | "product.deleted" => written(body, "")?,
         // Deleting a price also sends `product.written`, and the deleted row could not be looked up.
         "product_price.written" => written(body, VIA_PRICE)?,
+        ORDER_EDITS => written(body, VIA_ORDER)?,
         "state_enter.order.state.cancelled" => vec![format!("{VIA_ORDER}{}", order(body)?)],
         "checkout.order.placed" => return Ok(Notification::Order { id: order(body)? }),
-        "app.activated" => return Ok(Notification::App),
+        "app.activated" => return Ok(Notification::App { is_uninstalled: false }),
         "app.deactivated" | "app.deleted" => {
             tracing::warn!("the app is being switched off in Shopware: promotions of faden's run on until their end");
-            return Ok(Notification::App);
+            return Ok(Notification::App { is_uninstalled: data.event == "app.deleted" });
         }
         _ => Vec::new(),
     };
@@ -107,7 +111,7 @@ impl Notification {
         match self {
             Self::Products { event_id, keys } => intake.products_changed(&event_id, keys).await,
             Self::Order { id } => intake.order_placed(&id).await,
-            Self::App => intake.shop_changed().await,
+            Self::App { .. } => intake.shop_changed().await,
             Self::Nothing => Ok(()),
         }
     }

@@ -17,6 +17,8 @@ use super::Settings;
 
 /// All who ask within this time share one failed attempt to connect, and do not each wait for their own.
 const FAILURE_HOLDS: Duration = Duration::from_millis(100);
+/// From a script, it comes without its code in some versions.
+const OUT_OF_MEMORY: &str = "command not allowed when used memory";
 
 pub(super) struct Link {
     dialer: Arc<Dialer>,
@@ -68,13 +70,16 @@ impl Link {
         })
     }
 
-    /// Any error closes the connection: it may lead to a replica by now, or hold half an answer.
+    /// Any error but a full Redis closes the connection: it may lead to a replica by now, or hold half an answer.
     pub async fn run<T, F>(&self, command: impl FnOnce(MultiplexedConnection) -> F) -> Result<T, StoreError>
     where
         F: Future<Output = RedisResult<T>>,
     {
         let (connection, faults) = self.connection().await?;
         command(connection).await.map_err(|error| {
+            if error.to_string().contains(OUT_OF_MEMORY) {
+                return StoreError::full();
+            }
             self.faults.fetch_max(faults + 1, Ordering::AcqRel);
             StoreError(error.to_string())
         })

@@ -161,7 +161,7 @@ impl Data {
                 }
             }),
             Write::Remove { log, ids } => self.with_log(&log, |log| ids.into_iter().for_each(|id| log.remove(id))),
-            Write::Scrub { .. } => {}
+            Write::EvenIfFull | Write::Scrub { .. } => {}
             Write::TrimBefore { log, id } => self.with_log(&log, |log| log.trim_while(|_, first| first < id)),
             Write::Expire { key, after } => self.expire(key, after),
             Write::Delete { key } => self.delete(&key),

@@ -1,5 +1,6 @@
 //! The two stores: Redis for production, and one in memory for trying faden out.
 
+mod keys;
 mod link;
 mod memory;
 mod redis;
@@ -12,6 +13,7 @@ use faden_actors::ports::store::Store;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 
+use self::keys::Keys;
 pub use self::memory::MemoryStore;
 use self::redis::RedisStore;
 
@@ -21,6 +23,8 @@ const MEMORY: &str = "memory";
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub url: SecretString,
+    /// What all keys start with. Loading the settings fills it in.
+    pub prefix: Option<String>,
     pub sentinels: Vec<SecretString>,
     pub sentinel_master: String,
     #[serde(with = "humantime_serde")]
@@ -33,6 +37,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             url: MEMORY.into(),
+            prefix: None,
             sentinels: Vec::new(),
             sentinel_master: "mymaster".to_owned(),
             timeout: Duration::from_secs(3),
@@ -42,6 +47,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The key in Redis for one of `keys`.
+    pub fn key(&self, key: &str) -> String {
+        Keys::of(self).name(key).into_owned()
+    }
+
     pub fn is_memory(&self) -> bool {
         self.url.expose_secret() == MEMORY
     }

@@ -9,8 +9,9 @@ use async_trait::async_trait;
 use faden_actors::ports::store::{Bytes, Entry, EntryId, Outcome, Store, StoreError, Take, Transaction};
 use faden_actors::store::keys;
 use itertools::Itertools;
-use redis::{Cmd, FromRedisValue, Script, ToRedisArgs, Value, cmd};
+use redis::{Cmd, FromRedisValue, InfoDict, Script, ToRedisArgs, Value, cmd};
 
+use super::keys::Keys;
 use super::link::Link;
 use super::{Settings, script};
 
@@ -20,6 +21,7 @@ const GROUP: &str = "faden";
 const CONSUMER: &str = "lead";
 
 pub(super) struct RedisStore {
+    keys: Keys,
     link: Link,
     /// A blocking read would hold up every command behind it.
     queue_link: Link,
@@ -30,28 +32,39 @@ pub(super) struct RedisStore {
 impl RedisStore {
     pub fn new(settings: &Settings) -> anyhow::Result<Self> {
         let (link, queue_link) = (Link::new(settings, Duration::ZERO)?, Link::new(settings, LONGEST_BLOCK)?);
-        Ok(Self { link, queue_link, is_queue_in_order: AtomicBool::new(false) })
+        Ok(Self { keys: Keys::of(settings), link, queue_link, is_queue_in_order: AtomicBool::new(false) })
     }
 
     async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, StoreError> {
         self.link.run(|mut redis| async move { command.query_async(&mut redis).await }).await
     }
 
+    /// `None` where an ACL denies the command, or it is renamed, as managed servers have it.
+    async fn info(&self, section: &str) -> Result<Option<InfoDict>, StoreError> {
+        let ask = |mut redis| async move {
+            match cmd("INFO").arg(section).query_async(&mut redis).await {
+                Err(error) if matches!(error.code(), Some("NOPERM" | "ERR")) => Ok(None),
+                answer => answer.map(Some),
+            }
+        };
+        self.link.run(ask).await
+    }
+
     /// Makes the group anew, so that all that is in the stream is delivered again, whoever had it before.
     async fn rewind(&self) -> Result<(), StoreError> {
-        let rewind = Script::new(include_str!("rewind.lua"));
+        let (rewind, queue) = (Script::new(include_str!("rewind.lua")), &*self.keys.name(keys::QUEUE));
         self.queue_link
-            .run(|mut redis| async move { rewind.key(keys::QUEUE).arg(GROUP).invoke_async(&mut redis).await })
+            .run(|mut redis| async move { rewind.key(queue).arg(GROUP).invoke_async(&mut redis).await })
             .await
     }
 
     /// The group's next entries, if they are the stream's first. They are not if some were delivered
     /// and never acknowledged, or a replica that has lost the lease has taken them.
     async fn read_on(&self, options: impl ToRedisArgs) -> Result<Option<Vec<Entry>>, StoreError> {
-        let mut pipeline = redis::pipe();
+        let (mut pipeline, queue) = (redis::pipe(), &*self.keys.name(keys::QUEUE));
         // An entry stays in the stream until its commit, so Redis need not list it as pending too.
-        pipeline.cmd("XREADGROUP").arg(("GROUP", GROUP, CONSUMER, options, "NOACK", "STREAMS", keys::QUEUE, ">"));
-        pipeline.cmd("XRANGE").arg((keys::QUEUE, "-", "+", "COUNT", 1));
+        pipeline.cmd("XREADGROUP").arg(("GROUP", GROUP, CONSUMER, options, "NOACK", "STREAMS", queue, ">"));
+        pipeline.cmd("XRANGE").arg((queue, "-", "+", "COUNT", 1));
         let reply = self.queue_link.run(|mut redis| async move { pipeline.query_async(&mut redis).await });
         let (streams, first): (Value, Value) = reply.await?;
         let received = items(streams).next().and_then(|stream| items(stream).nth(1)).map(entries).unwrap_or_default();
@@ -96,7 +109,10 @@ impl Store for RedisStore {
         }
         let mut pipeline = redis::pipe();
         for same_key in wanted.chunk_by(|one, other| one.0 == other.0) {
-            pipeline.cmd("HMGET").arg(same_key[0].0).arg(same_key.iter().map(|(_, field)| field).collect_vec());
+            pipeline
+                .cmd("HMGET")
+                .arg(&*self.keys.name(same_key[0].0))
+                .arg(same_key.iter().map(|(_, field)| field).collect_vec());
         }
         let found: Vec<Vec<_>> =
             self.link.run(|mut redis| async move { pipeline.query_async(&mut redis).await }).await?;
@@ -104,7 +120,8 @@ impl Store for RedisStore {
     }
 
     async fn scan(&self, key: &str, cursor: u64) -> Result<(Vec<(String, Bytes)>, u64), StoreError> {
-        let (next, fields): (u64, HashMap<_, _>) = self.query(cmd("HSCAN").arg((key, cursor, "COUNT", 500))).await?;
+        let (next, fields): (u64, HashMap<_, _>) =
+            self.query(cmd("HSCAN").arg((&*self.keys.name(key), cursor, "COUNT", 500))).await?;
         Ok((fields.into_iter().collect(), next))
     }
 
@@ -112,7 +129,7 @@ impl Store for RedisStore {
         if members.is_empty() {
             return Ok(Vec::new());
         }
-        let scores: Vec<Option<f64>> = self.query(cmd("ZMSCORE").arg(key).arg(members)).await?;
+        let scores: Vec<Option<f64>> = self.query(cmd("ZMSCORE").arg(&*self.keys.name(key)).arg(members)).await?;
         Ok(scores.iter().map(Option::is_some).collect())
     }
 
@@ -122,8 +139,9 @@ impl Store for RedisStore {
             Take::First(limit) => ("ZRANGEBYSCORE", low, high, limit),
             Take::Last(limit) => ("ZREVRANGEBYSCORE", high, low, limit),
         };
-        let marks: Vec<(Bytes, f64)> =
-            self.query(cmd(name).arg((key, from, to, "WITHSCORES", "LIMIT", 0, count(limit)))).await?;
+        let marks: Vec<(Bytes, f64)> = self
+            .query(cmd(name).arg((&*self.keys.name(key), from, to, "WITHSCORES", "LIMIT", 0, count(limit))))
+            .await?;
         Ok(marks.into_iter().map(|(member, score)| (member, score as i64)).collect())
     }
 
@@ -133,11 +151,11 @@ impl Store for RedisStore {
             Take::First(limit) => ("XRANGE", low, high, limit),
             Take::Last(limit) => ("XREVRANGE", high, low, limit),
         };
-        Ok(entries(self.query(cmd(name).arg((key, from, to, "COUNT", count(limit)))).await?))
+        Ok(entries(self.query(cmd(name).arg((&*self.keys.name(key), from, to, "COUNT", count(limit)))).await?))
     }
 
     async fn length(&self, log: &str) -> Result<usize, StoreError> {
-        self.query(cmd("XLEN").arg(log)).await
+        self.query(cmd("XLEN").arg(&*self.keys.name(log))).await
     }
 
     async fn receive(&self, limit: usize, patience: Duration) -> Result<Vec<Entry>, StoreError> {
@@ -153,15 +171,30 @@ impl Store for RedisStore {
     }
 
     async fn commit(&self, transaction: Transaction) -> Result<Outcome, StoreError> {
-        let script = script::invocation(&transaction);
+        let script = script::invocation(&transaction, &self.keys);
         drop(transaction);
         let appended: Option<String> =
             self.link.run(|mut redis| async move { script.invoke_async(&mut redis).await }).await?;
         Ok(appended.map_or(Outcome::Refused, |id| Outcome::Done { last_appended: id.parse().ok() }))
     }
 
+    async fn check_room(&self) -> Result<(), StoreError> {
+        self.query(cmd("ZADD").arg((&*self.keys.name(script::NO_KEY), "XX", 0, ""))).await
+    }
+
+    async fn usage(&self) -> Result<Option<f64>, StoreError> {
+        let Some(info) = self.info("memory").await? else { return Ok(None) };
+        let figure = |name| info.get::<f64>(name).unwrap_or_default();
+        let (used, limit) = (figure("used_memory") - figure("mem_not_counted_for_evict"), figure("maxmemory"));
+        Ok((limit > 0.0).then(|| used / limit))
+    }
+
     async fn risks(&self) -> Result<Vec<String>, StoreError> {
-        let info: redis::InfoDict = self.query(&cmd("INFO")).await?;
+        let Some(info) = self.info("default").await? else {
+            let risk = "Redis denies INFO, so faden cannot warn before it is full. Watch its memory, and see that it is \
+                        7.0 or later, with maxmemory-policy noeviction and appendonly yes";
+            return Ok(vec![risk.to_owned()]);
+        };
         let value = |name| info.get::<String>(name).unwrap_or_default();
         let (policy, version) = (value("maxmemory_policy"), value("redis_version"));
         let risks = [

@@ -3,6 +3,7 @@
 mod import;
 mod proposals;
 mod show;
+mod sync;
 
 use std::io::{Write, stdout};
 use std::path::PathBuf;
@@ -23,6 +24,7 @@ use crate::import::prices::Options;
 use crate::settings::Settings;
 use crate::web::api::operator::intentions::Intentions;
 use crate::web::api::operator::records::{DeadLetters, Retried};
+use crate::web::api::operator::status::SyncOptions;
 
 const MAX_DEAD_LETTERS: usize = 1000;
 
@@ -66,6 +68,8 @@ pub(super) enum Command {
     Pause(Common),
     /// Resume the strategy
     Resume(Common),
+    /// Read the whole catalogue now, and wait for that
+    Sync(With<SyncOptions>),
     /// Show how purchases ended, per 1,000 sessions, and what conversations led to
     Kpi(With<Period>),
     /// List or close shoppers' requests to staff
@@ -273,6 +277,7 @@ impl Command {
             Self::End(With { own, common }) => open(common)?.end(own).await,
             Self::Pause(common) => open(common)?.switch("pause").await,
             Self::Resume(common) => open(common)?.switch("resume").await,
+            Self::Sync(With { own, common }) => open(common)?.sync(own).await,
             Self::Kpi(With { own, common }) => {
                 let remote = open(common)?;
                 remote.show(remote.request(Method::GET, &["kpi"])?.query(&[("since", own.since)]), show::kpi).await

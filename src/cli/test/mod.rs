@@ -19,9 +19,9 @@ use itertools::Itertools;
 
 use self::file::{File, Scenario};
 use self::play::Play;
-use crate::adapters::product_file::ProductFile;
 use crate::adapters::store::MemoryStore;
 use crate::daemon::assembly::{self, AnyShop};
+use crate::import::catalog::file::ProductFile;
 use crate::settings::{LogLevel, Settings};
 use crate::terminal::printable;
 
@@ -98,7 +98,7 @@ async fn play_file(path: &Path, file: File, args: &Args, settings: &Settings, sc
     let settings = &settings;
     let catalog = file.catalog.or(settings.shop.catalog.clone());
     let catalog = catalog.context("there is no product file: name one as `catalog`, or set shop.catalog")?;
-    let shop = AnyShop::of_file(ProductFile::At(catalog), settings)?;
+    let shop = AnyShop::of_file(ProductFile::named(&catalog), settings)?;
     // No play changes the products' texts, so all share the index and the models.
     let shared = assembly::dependencies(settings, Arc::new(MemoryStore::default()), &shop)?;
     for scenario in file.scenarios.iter().filter(|scenario| scenario.name.contains(&args.only)) {

@@ -106,7 +106,8 @@ impl<'a> Play<'a> {
         ensure!(text.chars().count() <= limit, "the message is over {limit} characters (limits.message_characters)");
         self.transcript.push(format!("> {text}"));
         let id = step.id.clone().unwrap_or_else(|| random_hex(8));
-        let message = Message { id: id.clone(), text, page: step.page.clone(), action: step.action.clone() };
+        let message =
+            Message { locale: None, id: id.clone(), text, page: step.page.clone(), action: step.action.clone() };
         let answer = self.agent.chat.say(self.caller.clone(), message).await?;
         let cards = answer.reply.products.iter().map(|card| &card.id).join(", ");
         let cards = if cards.is_empty() { cards } else { format!(" [{cards}]") };

@@ -1,6 +1,9 @@
 # What is wrong with a file, or with one of its rows.
 file-too-large = Die Datei ist grösser als { $limit } MiB
-file-workbook = Die Datei ist eine Arbeitsmappe oder ein Archiv: Speichern oder entpacken Sie sie als CSV
+file-workbook = die Arbeitsmappe ist nicht lesbar: { $cause }. Als CSV speichern oder, falls es ein Archiv ist, entpacken
+file-gzip = die Datei lässt sich nicht entpacken: { $cause }
+file-xml = Zeile { $line }: das XML ist beschädigt oder abgeschnitten ({ $cause })
+file-no-feed = die Datei ist HTML oder XML, aber kein RSS- oder Atom-Feed mit Einträgen
 file-open-quotes = Mehr als { $limit } Zeilen haben ein Anführungszeichen ("), das nie geschlossen wird
 file-same-columns = Zeile { $line }: Die Spalten { $first } und { $second } bedeuten dasselbe; entfernen Sie eine
 file-empty = Die Datei ist leer

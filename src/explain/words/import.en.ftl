@@ -1,6 +1,9 @@
 # What is wrong with a file, or with one of its rows.
 file-too-large = the file is larger than { $limit } MiB
-file-workbook = the file is a workbook or an archive: save or unpack it as CSV
+file-workbook = the workbook cannot be read: { $cause }. Save it as CSV, or unpack it if it is an archive
+file-gzip = the file cannot be unpacked: { $cause }
+file-xml = line { $line }: the XML is damaged or cut off ({ $cause })
+file-no-feed = the file is HTML or XML, and no RSS or Atom feed with items
 file-open-quotes = more than { $limit } rows have a quote (") that is never closed
 file-same-columns = line { $line }: the columns { $first } and { $second } mean the same; remove one
 file-empty = the file is empty

@@ -11,6 +11,10 @@ menu-activity = Protokoll
 
 login = Anmelden
 logout = Abmelden
+login-module = Öffnen Sie faden in der Administration erneut über das Menü.
+module-refused = Kein Zugang zu faden
+module-link = Dieser Link gilt nicht. Laden Sie die Seite der Administration neu.
+module-closed = Ihr Benutzer darf faden nicht öffnen. Wer faden betreibt, kann diese ID in die Einstellung shopware.admin_users eintragen:
 login-token = Admin-Token
 login-hint = Das Token steht in der Einstellung http.admin_token. Eine Anmeldung gilt 12 Stunden.
 login-wrong = Das ist nicht das Admin-Token.
@@ -295,6 +299,8 @@ action-prices = { $count ->
     }
 via-api = API oder Kommandozeile
 via-console = Konsole
+via-administration = Administration
+action-sync = Abgleich angefordert
 via-schedule = Zeitplan
 action-approve = Vorschlag freigeben
 action-reject = Vorschlag ablehnen

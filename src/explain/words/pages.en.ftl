@@ -11,6 +11,10 @@ menu-activity = Activity
 
 login = Log in
 logout = Log out
+login-module = In the Administration, open faden again from the menu.
+module-refused = No access to faden
+module-link = This link is not valid. Load the Administration’s page again.
+module-closed = Your user may not open faden. Whoever runs it can add this id to the setting shopware.admin_users:
 login-token = Admin token
 login-hint = The token is the setting http.admin_token. A login lasts 12 hours.
 login-wrong = That is not the admin token.
@@ -295,6 +299,8 @@ action-prices = { $count ->
     }
 via-api = API or command line
 via-console = Console
+via-administration = Administration
+action-sync = Asked for a sync
 via-schedule = Schedule
 action-approve = Approve a proposal
 action-reject = Reject a proposal

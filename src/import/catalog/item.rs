@@ -2,47 +2,18 @@
 
 use faden_bdi::id::ProductId;
 use faden_bdi::money::{Currency, Money};
-use faden_bdi::need::{COLOR, SIZE};
 use faden_bdi::percept::VariantSheet;
 use faden_bdi::time::Time;
 use itertools::Itertools;
 use rust_decimal::Decimal;
 
+use super::columns::*;
 use super::extra::{self, Extra};
-use super::{Defaults, Problem};
+use super::{Defaults, IGNORED, Problem};
 use crate::import::cell::{self, Notation, quote, stated};
 use crate::import::table::{Names, Row, Table};
 
-pub(super) const ID: Names = &["id", "sku", "artikelnummer", "artikelnr", "produktnummer", "productnumber"];
-pub(super) const TITLE: Names = &["title", "titel", "name", "produktname", "bezeichnung"];
-const GROUP: Names = &["itemgroupid", "artikelgruppenid"];
-const BRAND: Names = &["brand", "marke", "hersteller", "manufacturer"];
-const CATEGORY: Names = &["producttype", "produkttyp", "category", "kategorie", "googleproductcategory"];
-const DESCRIPTION: Names = &["description", "beschreibung"];
-const PRICE: Names = &["price", "preis", "verkaufspreis"];
-const SALE_PRICE: Names = &["saleprice", "sonderangebotspreis", "aktionspreis"];
-const SALE_PERIOD: Names = &["salepriceeffectivedate", "sonderangebotszeitraum"];
-const COST: Names = &["costofgoodssold", "cost", "einkaufspreis", "selbstkosten"];
-const CURRENCY: Names = &["currency", "währung", "waehrung"];
-const QUANTITY: Names = &["quantity", "stock", "bestand", "lagerbestand"];
-const AVAILABILITY: Names = &["availability", "verfügbarkeit"];
-const GTIN: Names = &["gtin", "ean"];
-const MPN: Names = &["mpn", "manufacturernumber", "herstellernummer", "herstellerartikelnummer"];
-const RATING: Names = &["rating", "ratingaverage", "averagerating", "bewertung"];
-const CROSS_SELLINGS: Names = &["crosssellings", "crossselling", "crosssells", "crosssellskus"];
-const LINK: Names = &["link", "url"];
-const IMAGE: Names = &["imagelink", "bildlink"];
-const AXES: [(&str, Names); 4] = [
-    (SIZE, &["size", "grösse", "größe", "groesse"]),
-    (COLOR, &["color", "colour", "farbe"]),
-    ("material", &["material"]),
-    ("pattern", &["pattern", "muster"]),
-];
-#[rustfmt::skip]
-const OTHERS: [Names; 17] = [
-    ID, TITLE, GROUP, BRAND, CATEGORY, DESCRIPTION, PRICE, SALE_PRICE, SALE_PERIOD, COST, CURRENCY, QUANTITY,
-    AVAILABILITY, GTIN, MPN, RATING, CROSS_SELLINGS,
-];
+const INACTIVE: &str = "0 -1 false falsch no nein inactive inaktiv disabled deaktiviert draft entwurf archived private";
 
 const MAX_ID_CHARS: usize = 255;
 
@@ -50,6 +21,7 @@ const MAX_ID_CHARS: usize = 255;
 pub(super) struct Item<'a> {
     pub row: &'a Row,
     pub product: ProductId,
+    pub names_group: bool,
     pub variant: VariantSheet,
     pub link: Option<&'a str>,
     pub image: Option<&'a str>,
@@ -71,6 +43,7 @@ pub(super) struct Layout {
     pub title: Option<usize>,
     pub brand: Option<usize>,
     pub categories: Vec<usize>,
+    pub further_categories: Option<usize>,
     pub description: Option<usize>,
     pub cross_sellings: Option<usize>,
     pub extras: Vec<Extra>,
@@ -89,6 +62,8 @@ pub(super) struct Layout {
     mpn: Option<usize>,
     link: Option<usize>,
     image: Option<usize>,
+    active: Vec<usize>,
+    vat: Figures,
     vat_percent: Decimal,
     now: Time,
 }
@@ -114,7 +89,10 @@ impl Figures {
 impl Layout {
     pub fn of(table: &Table, defaults: &Defaults, now: Time, problems: &mut Vec<Problem>) -> anyhow::Result<Self> {
         let axes = AXES.iter().map(|(axis, names)| table.column(names).map(|column| (*axis, column)));
-        let known = OTHERS.into_iter().chain(AXES.map(|(_, names)| names)).flat_map(|names| table.all_named(names));
+        let known = ROLES.into_iter().chain(AXES).flat_map(|(_, names)| table.all_named(names));
+        let price = Figures::of(table, PRICE)?;
+        let figures =
+            |names| Figures::of(table, names).map(|it| Figures { notation: it.notation.or(price.notation), ..it });
         let mut layout = Self {
             currency: defaults.currency,
             title: table.column(TITLE)?,
@@ -127,23 +105,51 @@ impl Layout {
             id: table.column(ID)?,
             group: table.column(GROUP)?,
             axes: axes.try_collect()?,
-            price: Figures::of(table, PRICE)?,
-            sale_price: Figures::of(table, SALE_PRICE)?,
+            sale_price: figures(SALE_PRICE)?,
             sale_period: table.column(SALE_PERIOD)?,
-            cost: Figures::of(table, COST)?,
+            cost: figures(COST)?,
             currency_column: table.column(CURRENCY)?,
-            quantity: Figures::of(table, QUANTITY)?,
+            quantity: figures(QUANTITY)?,
             availability: table.column(AVAILABILITY)?,
             gtin: table.column(GTIN)?,
             mpn: table.all_named(MPN).next(),
             link: table.column(LINK)?,
             image: table.column(IMAGE)?,
+            active: table.all_named(ACTIVE).collect(),
+            further_categories: table.column(FURTHER_CATEGORIES)?,
+            vat: Figures::of(table, VAT)?,
+            price,
             vat_percent: defaults.vat_percent,
             now,
         };
         layout.currency = layout.usual_currency(table).unwrap_or(defaults.currency);
         problems.extend(layout.overlooked_price(table));
         Ok(layout)
+    }
+
+    /// Each column's label, and what it is taken for.
+    pub fn roles(&self, table: &Table) -> Vec<(String, &'static str)> {
+        let role = |column: usize| {
+            let is_read = |names: Names| {
+                let count = if names == CATEGORY || names == ACTIVE { usize::MAX } else { 1 };
+                table.all_named(names).take(count).contains(&column)
+            };
+            let extra = self.extras.iter().any(|extra| extra.column == column).then_some("option or attribute");
+            ROLES.into_iter().chain(AXES).find(|(_, names)| is_read(names)).map(|(role, _)| role).or(extra)
+        };
+        table.columns.iter().enumerate().map(|(at, it)| (it.label.clone(), role(at).unwrap_or(IGNORED))).collect()
+    }
+
+    pub fn is_for_sale(&self, row: &Row) -> bool {
+        let says_no = |column: &usize| INACTIVE.split(' ').any(|word| word.eq_ignore_ascii_case(row.get(*column)));
+        !self.active.iter().any(says_no)
+    }
+
+    fn vat(&self, row: &Row) -> Result<Option<Decimal>, String> {
+        self.vat.read(row, |text| match self.vat.notation.amount(text.trim_end_matches(['%', ' ']))?.value {
+            percent if (Decimal::ZERO..Decimal::ONE_HUNDRED).contains(&percent) => Ok(percent),
+            _ => Err("is not between 0 and 100".to_owned()),
+        })
     }
 
     fn usual_currency(&self, table: &Table) -> Option<Currency> {
@@ -183,13 +189,23 @@ impl Layout {
             price: sale.and_then(|sale| sale.price).or(price),
             regular_price: sale.and_then(|sale| sale.price).and(price),
             cost: or_remark(self.amount(&self.cost, row), remarks),
-            vat_percent: self.vat_percent,
+            vat_percent: self.vat(row)?.unwrap_or(self.vat_percent),
             stock: self.stock(row)?,
             ..VariantSheet::default()
         };
         let [link, image] = [self.link, self.image].map(|column| or_remark(web_address(row.get(column)), remarks));
         let rating = or_remark(self.rating(row), remarks);
-        Ok(Item { row, product, variant, link, image, rating, changes_at: sale.and_then(|sale| sale.changes_at) })
+        let names_group = stated(row.get(self.group)).is_some();
+        Ok(Item {
+            row,
+            product,
+            names_group,
+            variant,
+            link,
+            image,
+            rating,
+            changes_at: sale.and_then(|sale| sale.changes_at),
+        })
     }
 
     fn money(&self, figures: &Figures, row: &Row, text: &str) -> Result<Money, String> {

@@ -1,9 +1,10 @@
 //! The rows of one item group as a product: what they share, and what tells them apart.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use faden_bdi::id::Category;
 use faden_bdi::listing::Listing;
+use faden_bdi::need::COLOR;
 use faden_bdi::percept::ProductSheet;
 use html2text::render::TrivialDecorator;
 use itertools::Itertools;
@@ -15,28 +16,37 @@ use crate::import::cell::{clean, stated};
 const VARIANT: &str = "variant";
 /// Left dangling in a title once the option that follows them is gone.
 const OPTION_LEADS: [&str; 9] = ["gr", "grösse", "größe", "size", "farbe", "color", "colour", "in", ""];
+/// The last word, or the end of a compound, in a colour's name.
+const COLORS: &str = "black white grey gray red blue green yellow orange pink purple brown beige navy silver gold schwarz \
+    weiss weiß grau rot blau grün gelb rosa lila violett braun silber türkis anthrazit oliv noir blanc gris rouge bleu \
+    vert jaune nero bianco grigio rosso blu verde giallo";
+const MAX_CATEGORIES: usize = 16;
 const MAX_ATTRIBUTE_VALUES: usize = 12;
 const MAX_CROSS_SELLINGS: usize = 20;
 
 pub(super) fn sheet(mut items: Vec<Item>, layout: &Layout) -> ProductSheet {
     let id = items[0].product.clone();
-    // Some exports put a row for the product itself beside those of its variants.
-    let is_parent = |item: &Item| item.variant.sku.as_str() == id.as_str() && item.variant.options.is_empty();
-    let has_options = items.iter().any(|item| !item.variant.options.is_empty());
-    let parent = items.iter().position(is_parent).filter(|_| has_options).map(|place| items.remove(place));
+    let parent = items.iter().position(|item| is_parent(item, &items, layout)).map(|place| items.remove(place));
     let title =
         parent.as_ref().map_or_else(|| shared_title(&items, layout), |parent| parent.row.get(layout.title).into());
     add_distinguishing_options(&mut items, layout, &title);
     let all = parent.iter().chain(&items).collect_vec();
-    let usual = |column: Option<usize>| most_common(all.iter().filter_map(|item| stated(item.row.get(column))));
-    let mut categories = layout.categories.iter().filter_map(|column| usual(Some(*column)));
+    let usual = |column: Option<usize>| {
+        let own = parent.as_ref().and_then(|parent| stated(parent.row.get(column)));
+        own.or_else(|| most_common(all.iter().filter_map(|item| stated(item.row.get(column)))))
+    };
+    // Google's own categories may be given as numbers, which say nothing to a shopper.
+    let mut paths = layout.categories.iter().filter_map(|column| usual(Some(*column)));
+    let paths = paths.find(|path| path.parse::<u32>().is_err()).map(split_paths).unwrap_or_default();
+    let further = usual(layout.further_categories).into_iter().flat_map(|paths| paths.split('|'));
+    let mut categories = paths.into_iter().chain(further).map(category).unique().take(MAX_CATEGORIES);
     let cross_sellings = usual(layout.cross_sellings).unwrap_or_default().split([',', ';', '|']).map(str::trim);
     let cross_sellings = cross_sellings.filter(|id| !id.is_empty());
     let listing = Listing {
         title,
         brand: usual(layout.brand).unwrap_or_default().to_owned(),
-        // Google's own categories may be given as numbers, which say nothing to a shopper.
-        category: categories.find(|path| path.parse::<u32>().is_err()).map(category).unwrap_or_default(),
+        category: categories.next().unwrap_or_default(),
+        also_in: categories.collect(),
         description: usual(layout.description).map(without_markup).unwrap_or_default(),
         attributes: attributes(&all, layout),
         link: all.iter().find_map(|item| item.link).map(str::to_owned),
@@ -58,8 +68,34 @@ fn most_common<'a>(values: impl Iterator<Item = &'a str> + Clone) -> Option<&'a 
     values.min_by_key(|value| std::cmp::Reverse(counts[value]))
 }
 
+/// Some exports put a row for the product itself beside those of its variants. Others name the first variant.
+fn is_parent(item: &Item, all: &[Item], layout: &Layout) -> bool {
+    if all.len() == 1 || item.variant.sku.as_str() != item.product.as_str() || !item.variant.options.is_empty() {
+        return false;
+    }
+    let words = |item: &Item| item.row.get(layout.title).split(' ').map(bare).collect::<BTreeSet<_>>();
+    let adds_nothing = || all.iter().all(|other| words(item).is_subset(&words(other)));
+    item.variant.price.is_none()
+        || all.iter().any(|other| !other.variant.options.is_empty())
+        || (!item.names_group && adds_nothing())
+}
+
+/// A comma parts two paths, and is otherwise part of a name, as in `Food, Beverages & Tobacco > Tea`.
+fn split_paths(mut text: &str) -> Vec<&str> {
+    let mut paths = Vec::new();
+    while let Some(start) = text.find('>') {
+        let mut inner = text[start..].match_indices('>').tuple_windows().map(|((from, _), (to, _))| (from, to));
+        let comma = inner.find_map(|(from, to)| Some(start + from + text[start + from..start + to].rfind([',', ';'])?));
+        let Some(comma) = comma else { break };
+        paths.push(&text[..comma]);
+        text = &text[comma + 1..];
+    }
+    paths.push(text);
+    paths
+}
+
 fn category(path: &str) -> Category {
-    Category::from(path.replace("&gt;", ">").replace("&amp;", "&")).levels().join(" > ").into()
+    Category::from(path).levels().join(" > ").into()
 }
 
 fn without_markup(text: &str) -> String {
@@ -114,7 +150,10 @@ fn add_distinguishing_options(items: &mut [Item], layout: &Layout, title: &str) 
         let words = item.row.get(layout.title).split(' ').filter(|word| !shared.contains(&bare(word))).join(" ");
         Some(words.trim_matches(['(', ')', ',']).to_owned()).filter(|words| !words.is_empty())
     };
-    add_if_it_distinguishes(items, VARIANT, own_words);
+    let is_color = |words: String| COLORS.split(' ').any(|color| words.to_lowercase().ends_with(color));
+    let has_colors = items.iter().any(|item| item.variant.options.contains_key(COLOR));
+    let are_colors = !has_colors && items.iter().all(|item| own_words(item).is_some_and(is_color));
+    add_if_it_distinguishes(items, if are_colors { COLOR } else { VARIANT }, own_words);
     // A shopper who is asked to choose needs a name for every variant, if only its id.
     let counts = items.iter().map(|item| item.variant.options.clone()).counts();
     for item in items.iter_mut().filter(|item| counts[&item.variant.options] > 1) {

@@ -1,7 +1,6 @@
 //! Competitor price files: rows, matched against the catalogue, as percepts and a report.
 
 mod columns;
-mod date;
 mod offer;
 mod row;
 

@@ -9,10 +9,10 @@ use faden_bdi::time::{Time, after};
 use rust_decimal::{Decimal, dec};
 
 use super::columns::{Role, Roles};
-use super::date::Calendar;
 use super::{Context, Observation, Options, Unit, offer};
 use crate::explain::words::{Language, say};
 use crate::import::cell::{self, Notation, quote, stated};
+use crate::import::date::Calendar;
 use crate::import::table::{Row, Table};
 
 const BENCHMARK: &str = "benchmark";

@@ -12,7 +12,16 @@ use crate::web::problem;
 #[derive(OpenApi)]
 #[openapi(
     info(title = "faden"),
-    paths(shopper::open, shopper::say, shopper::resume, shopper::view, shopper::rate, health::alive, health::ready),
+    paths(
+        shopper::open,
+        shopper::say,
+        shopper::resume,
+        shopper::view,
+        shopper::forget_views,
+        shopper::rate,
+        health::alive,
+        health::ready
+    ),
     components(schemas(problem::Details))
 )]
 struct Public;
@@ -22,6 +31,7 @@ struct Public;
     percepts::take,
     metrics::metrics,
     status::status,
+    status::sync,
     status::kpi,
     beliefs::beliefs,
     beliefs::search,

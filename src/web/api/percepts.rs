@@ -1,12 +1,15 @@
 //! Taking in percepts over HTTP. A request is stored whole or not at all.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
-use actix_web::web::{self, Data, Query};
-use faden_actors::queue::event::Event;
-use serde::Deserialize;
+use actix_web::web::{self, Bytes, Data, Query};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse};
+use faden_actors::queue::event::{Event, MAX_EVENT_BYTES};
+use percent_encoding::percent_decode;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
 
@@ -20,6 +23,7 @@ use crate::web::token::Operator;
 const PATIENCE: Duration = Duration::from_secs(25);
 /// Checking more than this would keep a shopper on the same thread waiting.
 const INLINE_BYTES: usize = 16 << 10;
+const ATTRIBUTES: [&str; 6] = ["specversion", "id", "source", "type", "time", "subject"];
 
 #[derive(Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -31,6 +35,8 @@ pub(super) struct Options {
 }
 
 /// Take in one CloudEvent, or an array of them
+///
+/// In binary mode, the attributes are `ce-` headers and the body is `data`.
 #[utoipa::path(
     post, path = "/v1/percepts", params(Options),
     request_body(content = serde_json::Value, example = json!({
@@ -46,9 +52,14 @@ pub(super) async fn take(
     _: Operator,
     site: Data<Site>,
     options: Query<Options>,
+    request: HttpRequest,
     upload: Upload,
 ) -> Result<HttpResponse, Problem> {
-    let (body, limits) = (upload.bytes.clone(), site.settings.limits.clone());
+    let limits = site.settings.limits.clone();
+    let body = match is_binary(&request) {
+        true => structured(&request, &upload.bytes, &limits)?,
+        false => upload.bytes.clone(),
+    };
     let events = match body.len() {
         ..=INLINE_BYTES => split(&body, &limits)?,
         _ => web::block(move || split(&body, &limits)).await.map_err(|_| faden_actors::Error::Stopping)??,
@@ -59,6 +70,37 @@ pub(super) async fn take(
     let is_done = options.wait && site.agent.settled(last, PATIENCE).await;
     let status = if is_done { StatusCode::OK } else { StatusCode::ACCEPTED };
     Ok(HttpResponse::build(status).json(json!({"stored": stored})))
+}
+
+/// A sender of the structured mode may set the headers too.
+fn is_binary(request: &HttpRequest) -> bool {
+    request.headers().contains_key("ce-specversion")
+        && !request.content_type().to_ascii_lowercase().starts_with("application/cloudevents")
+}
+
+/// The event of a request in binary mode.
+fn structured(request: &HttpRequest, data: &[u8], limits: &Limits) -> Result<Bytes, Problem> {
+    if data.len() > MAX_EVENT_BYTES {
+        return Err(Problem::too_large(format!("an event may have at most {MAX_EVENT_BYTES} bytes")));
+    }
+    check_nesting(data, limits)?;
+    let data: &RawValue =
+        serde_json::from_slice(data).map_err(|error| Problem::bad_request(format!("the body is not JSON: {error}")))?;
+    let mut attributes = BTreeMap::new();
+    for (name, value) in
+        ATTRIBUTES.into_iter().filter_map(|name| Some((name, request.headers().get(format!("ce-{name}"))?)))
+    {
+        let text = percent_decode(value.as_bytes()).decode_utf8();
+        attributes.insert(name, text.map_err(|_| Problem::bad_request(format!("the header ce-{name} is not UTF-8")))?);
+    }
+    Ok(serde_json::to_vec(&Structured { attributes, data }).map_err(Problem::bad_request)?.into())
+}
+
+#[derive(Serialize)]
+struct Structured<'a> {
+    #[serde(flatten)]
+    attributes: BTreeMap<&'a str, Cow<'a, str>>,
+    data: &'a RawValue,
 }
 
 fn split(body: &[u8], limits: &Limits) -> Result<Vec<Vec<u8>>, Problem> {

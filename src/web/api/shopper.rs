@@ -8,7 +8,7 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderValue};
 use actix_web::web::{self, Data, ServiceConfig};
 use actix_web::{FromRequest, HttpRequest, HttpResponse};
-use faden_actors::answer::{Answer, Resumed};
+use faden_actors::answer::{Answer, Noted, Resumed};
 use faden_actors::chat::{Message, Opened};
 use faden_actors::ports::shop::Pass;
 use faden_actors::session::Caller;
@@ -43,6 +43,7 @@ pub(super) fn routes(config: &mut ServiceConfig, site: &Data<Site>) {
     config.service(resource("/v1/sessions/{session}/messages").post(say).wrap(cors()));
     config.service(resource("/v1/sessions/{session}/resume").post(resume).wrap(cors()));
     config.service(resource("/v1/sessions/{session}/views").post(view).wrap(cors()));
+    config.service(resource("/v1/sessions/{session}/views/forget").post(forget_views).wrap(cors()));
     config.service(resource("/v1/sessions/{session}/feedback").post(rate).wrap(cors()));
     config.service(resource("/v1/sessions").post(open).wrap(cors()));
 }
@@ -110,6 +111,15 @@ fn check_id(field: &str, id: &str) -> Result<(), Problem> {
     }
 }
 
+fn language_tag(locale: &str) -> Result<String, Problem> {
+    let locale = locale.replace('_', "-");
+    let is_tag = locale.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    if !is_tag || !(2..=MAX_LOCALE_BYTES).contains(&locale.len()) {
+        return Err(Problem::bad_request("`locale` must be a language tag, such as de-CH"));
+    }
+    Ok(locale)
+}
+
 #[derive(Deserialize, ToSchema)]
 pub(super) struct Opening {
     locale: Option<String>,
@@ -138,11 +148,7 @@ pub(super) async fn open(
         }
         site.clients.count_session(&request)?;
     }
-    let locale = locale.as_deref().unwrap_or(DEFAULT_LOCALE).replace('_', "-");
-    let is_tag = locale.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    if !is_tag || !(2..=MAX_LOCALE_BYTES).contains(&locale.len()) {
-        return Err(Problem::bad_request("`locale` must be a language tag, such as de-CH"));
-    }
+    let locale = language_tag(locale.as_deref().unwrap_or(DEFAULT_LOCALE))?;
     let customer = customer.as_deref().map(str::trim);
     customer.map(|id| check_id("customer", id)).transpose()?;
     Ok(HttpResponse::Created().json(site.agent.chat.open(&locale, customer.map(Into::into), idle).await?))
@@ -155,6 +161,8 @@ pub(super) struct Said {
     text: String,
     page: Option<OpenPage>,
     action: Option<Action>,
+    /// Changes the session's, as when the shopper has switched the page's language.
+    locale: Option<String>,
     shop: Option<Pass>,
 }
 
@@ -182,6 +190,7 @@ pub(super) async fn say(
             text: said.text,
             page: said.page.and_then(|page| page.product),
             action: said.action,
+            locale: said.locale.as_deref().map(language_tag).transpose()?,
         },
         site.settings.limits.message_characters,
     );
@@ -227,14 +236,29 @@ pub(super) struct Viewing {
 #[utoipa::path(
     post, path = "/v1/sessions/{session}/views", request_body = Viewing,
     params(("session" = String, Path)), security(("session_token" = [])),
-    responses((status = OK, body = Object, example = json!({"epoch": 0}))),
+    responses((status = OK, body = Noted)),
 )]
 pub(super) async fn view(
     claim: Claim,
     site: Data<Site>,
     Json(body): Json<Viewing>,
+) -> Result<web::Json<Noted>, Problem> {
+    Ok(web::Json(site.agent.chat.viewed(claim.with(body.shop), body.subject).await?))
+}
+
+/// Forget the product pages that the shopper has opened
+#[utoipa::path(
+    post, path = "/v1/sessions/{session}/views/forget", request_body = Returning,
+    params(("session" = String, Path)), security(("session_token" = [])),
+    responses((status = OK, body = Object, example = json!({}))),
+)]
+pub(super) async fn forget_views(
+    claim: Claim,
+    site: Data<Site>,
+    Json(body): Json<Returning>,
 ) -> Result<web::Json<Value>, Problem> {
-    Ok(web::Json(json!({"epoch": site.agent.chat.viewed(claim.with(body.shop), body.subject).await?})))
+    site.agent.chat.forget_views(claim.with(body.shop)).await?;
+    Ok(web::Json(json!({})))
 }
 
 #[derive(Deserialize, ToSchema)]

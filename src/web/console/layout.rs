@@ -2,6 +2,7 @@
 
 use actix_web::HttpResponse;
 use actix_web::http::{Method, StatusCode, header};
+use faden_actors::admin::audit::Author;
 use faden_bdi::belief::product::{Product, Variant};
 use faden_bdi::id::{IntentionId, ProductId, SessionId};
 use faden_bdi::time::Time;
@@ -169,7 +170,9 @@ impl ConsoleRequest {
                 }
                 .account {
                     (language_link(l, here))
-                    (self.form("/console/logout", html! { button.plain { (say!(l, "logout")) } }))
+                    @if self.author == Author::Console {
+                        (self.form("/console/logout", html! { button.plain { (say!(l, "logout")) } }))
+                    }
                 }
             }
             main {

@@ -6,8 +6,8 @@ use actix_web::http::{StatusCode, header};
 use actix_web::web::{Data, Form, Query};
 use actix_web::{HttpRequest, HttpResponse};
 use backon::{ConstantBuilder, Retryable};
-use cookie::{Cookie, SameSite};
-use faden_actors::admin::audit::{ActionKind, Channel};
+use cookie::{Cookie, CookieBuilder, SameSite};
+use faden_actors::admin::audit::{ActionKind, Author};
 use faden_actors::ports::store::{StoreError, Write};
 use faden_actors::random_hex;
 use faden_actors::store::keys;
@@ -16,11 +16,15 @@ use serde::Deserialize;
 
 use super::Page;
 use super::layout::{brand, document, language_link, link};
-use super::request::{LANGUAGE_COOKIE, LOGIN_COOKIE, Login, Submitted, language_of};
+use super::module;
+use super::request::{
+    BY_TOKEN, LANGUAGE_COOKIE, LOGIN_COOKIE, Login, Submitted, language_of, module_cookie, module_cookie_name,
+};
 use crate::explain::words::{Language, say};
+use crate::web::problem::Problem;
 use crate::web::site::Site;
 
-const LOGIN_LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);
+pub(super) const LOGIN_LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);
 const MAX_ENDED_LOGINS: usize = 1000;
 const LANGUAGE_LIFETIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
@@ -34,6 +38,17 @@ pub(super) struct Fields {
     language: Language,
 }
 
+pub(super) fn console_cookie<'c>(pair: (&'c str, &'c str), lifetime: Duration) -> CookieBuilder<'c> {
+    Cookie::build(pair).path("/console").http_only(true).max_age(lifetime.try_into().unwrap_or_default())
+}
+
+pub(super) async fn remember(site: &Site, login: &Login, record: &str, by: Author) -> Result<(), Problem> {
+    site.agent.audit.note(by, ActionKind::LogIn, None).await?;
+    let writes = vec![Write::set(&login.key, keys::RECORD, record), Write::expire(&login.key, LOGIN_LIFETIME)];
+    site.agent.store().commit(writes.into()).await?;
+    Ok(())
+}
+
 /// Sets a cookie and leads on to `to`, but never out of the console.
 fn lead_on(site: &Site, request: &HttpRequest, to: &str, cookie: (&str, &str), lifetime: Duration) -> HttpResponse {
     let is_https = request.connection_info().scheme() == "https"
@@ -41,8 +56,11 @@ fn lead_on(site: &Site, request: &HttpRequest, to: &str, cookie: (&str, &str), l
         || site.settings.http.public_url.as_ref().is_some_and(|url| {
             url.scheme() == "https" && request.headers().get(header::HOST).is_some_and(|host| host == url.authority())
         });
-    let cookie = Cookie::build(cookie).path("/console").http_only(true).secure(is_https).same_site(SameSite::Lax);
-    let cookie = cookie.max_age(lifetime.try_into().unwrap_or_default());
+    let is_framed = cookie.0 != LOGIN_COOKIE && module_cookie(request).is_some();
+    let cookie = match is_framed {
+        true => module::framed(cookie, lifetime),
+        false => console_cookie(cookie, lifetime).secure(is_https).same_site(SameSite::Lax),
+    };
     let is_inside = to.starts_with("/console") && !to.contains("/.") && to.bytes().all(|byte| byte.is_ascii_graphic());
     HttpResponse::SeeOther()
         .insert_header((header::LOCATION, if is_inside { to } else { "/console" }))
@@ -55,6 +73,7 @@ fn page(status: StatusCode, site: &Site, language: Language, to: &str) -> HttpRe
         main { form.card.narrow method="post" action="/console/login" {
             .row.spread { (brand()) (language_link(language, &link("/console/login", &[("to", to)]))) }
             h1 { (say!(language, "login")) }
+            @if !site.settings.shopware.admin_users.is_empty() { p { (say!(language, "login-module")) } }
             @if site.settings.http.admin_token.is_none() {
                 p.notice.warn { (say!(language, "login-closed")) }
             } @else {
@@ -78,16 +97,16 @@ pub(super) async fn form(site: Data<Site>, request: HttpRequest, query: Query<Fi
 
 pub(super) async fn log_in(site: Data<Site>, request: HttpRequest, Form(form): Form<Fields>) -> Page {
     let cookie = random_hex(32);
-    let Some(Login { key, .. }) = Login::of(&site, &cookie).filter(|_| site.is_admin_token(form.admin_token.trim()))
-    else {
+    let Some(login) = Login::of(&site, &cookie).filter(|_| site.is_admin_token(form.admin_token.trim())) else {
         return Ok(page(StatusCode::FORBIDDEN, &site, language_of(&request), &form.to));
     };
-    site.agent.audit.note(Channel::Console, ActionKind::LogIn, None).await?;
-    site.agent
-        .store()
-        .commit(vec![Write::set(&key, keys::RECORD, "1"), Write::expire(&key, LOGIN_LIFETIME)].into())
-        .await?;
-    Ok(lead_on(&site, &request, &form.to, (LOGIN_COOKIE, &cookie), LOGIN_LIFETIME))
+    remember(&site, &login, BY_TOKEN, Author::Console).await?;
+    let mut response = lead_on(&site, &request, &form.to, (LOGIN_COOKIE, &cookie), LOGIN_LIFETIME);
+    // A module's login that has ended would stand in front of this one.
+    if module_cookie(&request).is_some() {
+        module::set_cookie(&mut response, module::framed((&module_cookie_name(&site), ""), Duration::ZERO));
+    }
+    Ok(response)
 }
 
 /// While the store is away, the login cannot be checked, and ends all the same.

@@ -3,13 +3,14 @@
 mod chart;
 mod layout;
 mod login;
+mod module;
 mod pages;
 mod request;
 mod sheet;
 
 use actix_web::body::{BoxBody, MessageBody};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
-use actix_web::http::header::{self, HeaderName, HeaderValue};
+use actix_web::http::header::{self, HeaderValue};
 use actix_web::http::{Method, StatusCode};
 use actix_web::middleware::{Next, from_fn};
 use actix_web::web::{self, FormConfig, ServiceConfig};
@@ -27,15 +28,8 @@ use crate::web::site::site_of;
 
 type Page = Result<HttpResponse, Problem>;
 
-const GUARDS: [(HeaderName, &str); 3] = [
-    (
-        header::CONTENT_SECURITY_POLICY,
-        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; form-action 'self'; \
-         frame-ancestors 'none'; base-uri 'none'",
-    ),
-    (header::REFERRER_POLICY, "same-origin"),
-    (header::X_FRAME_OPTIONS, "DENY"),
-];
+const POLICY: &str =
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'";
 
 pub(crate) fn routes(config: &mut ServiceConfig) {
     let asset = |path, kind: &'static str, text: &'static str| {
@@ -77,7 +71,7 @@ pub(crate) fn routes(config: &mut ServiceConfig) {
         .service(resource("/discard").post(activity::discard))
         .service(resource("/retry").post(activity::retry))
         .default_service(refusal(StatusCode::NOT_FOUND, "there is no such page"));
-    config.service(scope);
+    config.service(scope).service(resource(module::ENTRY).get(module::enter).wrap(from_fn(guard)));
 }
 
 /// Refuses what another site has sent, and shows a problem as a page.
@@ -91,8 +85,13 @@ async fn guard(request: ServiceRequest, next: Next<impl MessageBody + 'static>) 
         let page = problem_page(response.request(), response.status(), &problem).await;
         response = response.into_response::<BoxBody>(page);
     }
-    for (name, value) in GUARDS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    let framer = module::framer(&site_of(response.request()), response.request().path());
+    let policy = format!("{POLICY}; frame-ancestors {}", framer.as_deref().unwrap_or("'none'"));
+    let headers = response.headers_mut();
+    headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::try_from(policy)?);
+    headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+    if framer.is_none() {
+        headers.insert(header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY"));
     }
     Ok(response)
 }

@@ -7,6 +7,7 @@ use actix_web::web::{Data, Form};
 use actix_web::{FromRequest, HttpRequest};
 use cookie::Cookie;
 use faden_actors::Agent;
+use faden_actors::admin::audit::Author;
 use faden_actors::store::keys;
 use futures_util::future::LocalBoxFuture;
 use secrecy::ExposeSecret;
@@ -15,11 +16,15 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
+use super::module;
 use crate::explain::words::Language;
+use crate::settings::Settings;
 use crate::web::problem::Problem;
 use crate::web::site::{Site, site_of};
 
 pub(super) const LOGIN_COOKIE: &str = "faden_login";
+/// The record of a login with the admin token. Any other is the id of a user of the Administration.
+pub(super) const BY_TOKEN: &str = "1";
 pub(super) const LANGUAGE_COOKIE: &str = "faden_language";
 
 pub(super) struct ConsoleRequest {
@@ -27,6 +32,7 @@ pub(super) struct ConsoleRequest {
     pub http: HttpRequest,
     pub language: Language,
     pub login: Login,
+    pub author: Author,
     pub open_requests: usize,
 }
 
@@ -40,14 +46,24 @@ pub(super) struct Login {
 impl Login {
     /// It may have ended, or never have begun.
     pub fn claimed(http: &HttpRequest) -> Option<Self> {
-        Self::of(&site_of(http), &cookie(http, LOGIN_COOKIE)?)
+        Self::of(&site_of(http), &module_cookie(http).or_else(|| cookie(http, LOGIN_COOKIE))?)
     }
 
     pub fn of(site: &Site, cookie: &str) -> Option<Self> {
-        let token = site.settings.http.admin_token.as_ref()?.expose_secret();
+        let Settings { http, shopware, .. } = &site.settings;
+        let token = http.admin_token.as_ref().or(shopware.app_secret.as_ref())?.expose_secret();
         let digest = |purpose: &str| hex::encode(Sha256::digest(format!("{purpose} {token} {cookie}")));
         Some(Self { key: keys::login(&digest("key")), form_token: digest("form") })
     }
+}
+
+/// Cookies know no port, and the fadens of two storefronts may share a host.
+pub(super) fn module_cookie_name(site: &Site) -> String {
+    format!("faden_module_{}", site.settings.shopware.app_name)
+}
+
+pub(super) fn module_cookie(http: &HttpRequest) -> Option<String> {
+    cookie(http, &module_cookie_name(&site_of(http)))
 }
 
 fn cookie(http: &HttpRequest, name: &str) -> Option<String> {
@@ -91,9 +107,14 @@ impl FromRequest for ConsoleRequest {
             let (site, stranger) = (site_of(&http), || Problem::new(StatusCode::UNAUTHORIZED, "log in first"));
             let login = Login::claimed(&http).filter(|login| !site.ended_logins.lock().contains(&login.key));
             let login = login.ok_or_else(stranger)?;
-            site.agent.store().field(&login.key, keys::RECORD).await?.ok_or_else(stranger)?;
+            let record = site.agent.store().field(&login.key, keys::RECORD).await?.ok_or_else(stranger)?;
+            let author = match &*String::from_utf8_lossy(&record) {
+                BY_TOKEN => Author::Console,
+                // Whom the settings no longer name is out at once.
+                user => module::author(&site, user).ok_or_else(stranger)?,
+            };
             let open_requests = site.agent.inbox.count().await?;
-            Ok(Self { language: language_of(&http), site, http, login, open_requests })
+            Ok(Self { language: language_of(&http), site, http, login, author, open_requests })
         })
     }
 }

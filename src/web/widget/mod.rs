@@ -16,10 +16,12 @@ pub(crate) use self::demo::routes as demo_routes;
 use crate::web::problem::resource;
 use crate::web::site::Site;
 
-const PARTS: [&str; 9] = [
+const PARTS: [&str; 11] = [
     include_str!("script/storefront.js"),
     include_str!("script/daemon.js"),
     include_str!("script/render.js"),
+    include_str!("script/listed.js"),
+    include_str!("script/notice.js"),
     include_str!("script/cards.js"),
     include_str!("script/cart.js"),
     include_str!("script/placement.js"),
@@ -47,7 +49,10 @@ pub(crate) fn routes(config: &mut ServiceConfig) {
 async fn script(site: Data<Site>, request: HttpRequest) -> HttpResponse {
     let elsewhere = json!(site.shopware.as_ref().map(|shop| shop.other_storefronts()).unwrap_or_default());
     let (settings, is_informal) = (json!(site.settings.widget), site.settings.shop.address == Address::Informal);
-    let given = format!("const ELSEWHERE = {elsewhere}, SETTINGS = {settings}, IS_INFORMAL = {is_informal};");
+    let channel = json!(site.shopware.as_ref().and_then(|shop| shop.channel_id()));
+    let given = format!(
+        "const CHANNEL = {channel}, ELSEWHERE = {elsewhere}, SETTINGS = {settings}, IS_INFORMAL = {is_informal};"
+    );
     // The function keeps every name out of the page's global scope.
     let script = format!("(() => {{\n\"use strict\";\n{given}\n{}\n}})();\n", *CODE);
     let tag = EntityTag::new_strong(hex::encode(&Sha256::digest(&script)[..12]));
@@ -56,7 +61,8 @@ async fn script(site: Data<Site>, request: HttpRequest) -> HttpResponse {
     let mut response = if is_known { HttpResponse::NotModified() } else { HttpResponse::Ok() };
     response.insert_header(header::ETag(tag));
     // Short, since the address stays the same across upgrades.
-    response.insert_header((header::CACHE_CONTROL, "public, max-age=300"));
+    let is_provisional = site.shopware.is_some() && channel.is_null();
+    response.insert_header((header::CACHE_CONTROL, if is_provisional { "no-cache" } else { "public, max-age=300" }));
     response.insert_header(("cross-origin-resource-policy", "cross-origin"));
     if is_known { response.finish() } else { response.content_type("text/javascript; charset=utf-8").body(script) }
 }

@@ -4,15 +4,18 @@
 mod daemon;
 #[path = "../../support/redis.rs"]
 mod redis_server;
+#[path = "../../support/shapes.rs"]
+mod shapes;
 
 mod catalogue;
+mod growth;
 mod load;
 mod meter;
 mod rig;
 mod speed;
 mod stress;
 
-const PARTS: [&str; 4] = ["turns", "catalogues", "overload", "takeover"];
+const PARTS: [&str; 5] = ["turns", "catalogues", "shapes", "overload", "takeover"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
@@ -23,6 +26,7 @@ async fn main() {
         match part {
             "turns" => speed::turns().await,
             "catalogues" => speed::catalogues().await,
+            "shapes" => growth::shapes().await,
             "overload" => stress::overload().await,
             _ => stress::takeover().await,
         }

@@ -58,7 +58,9 @@ impl Rig {
                 replies.push(self.daemon.say(session, &text).await);
                 latencies.push(start.elapsed().as_secs_f64() * 1e3);
             }
-            assert!(replies[0]["products"][0].is_object() && replies[4]["cart"][0].is_object(), "{replies:#?}");
+            // A price that has risen since the list needs a yes first.
+            let is_taken = replies[4]["cart"][0].is_object() || replies[3]["actions"][0]["type"] == "answer";
+            assert!(replies[0]["products"][0].is_object() && is_taken, "{replies:?}");
         }
         latencies
     }

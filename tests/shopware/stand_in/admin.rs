@@ -14,11 +14,13 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
         return issue_token(world, &call.body);
     }
     let bearer = call.header("authorization").and_then(|header| header.strip_prefix("Bearer "));
-    let Some(client) = bearer.and_then(|token| world.tokens.get(token)).filter(|_| world.app.is_active) else {
+    let client = bearer.and_then(|token| world.tokens.get(token));
+    let app = world.other_apps.iter().find(|app| Some(&app.client_id) == client).unwrap_or(&world.app);
+    let Some(client) = client.filter(|_| app.is_active) else {
         return Answer::error(401, "9", "The JWT string must have two dots");
     };
     // A token from before a rotation is still valid, but its client has no privileges left.
-    let has = |privilege: &String| *client == world.app.client_id && world.app.privileges.contains(privilege);
+    let has = |privilege: &String| *client == app.client_id && app.privileges.contains(privilege);
     let missing: Vec<_> = privileges_needed(call).into_iter().filter(|privilege| !has(privilege)).collect();
     if !missing.is_empty() {
         let detail = format!(r#"{{"message":"Missing privilege","missingPrivileges":{}}}"#, json!(missing));
@@ -35,12 +37,12 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
 }
 
 fn issue_token(world: &mut World, body: &Value) -> Answer {
-    let app = &world.app;
+    let app = world.other_apps.iter().find(|app| body["client_id"] == app.client_id).unwrap_or(&world.app);
     if !app.is_active || body["client_id"] != app.client_id || body["client_secret"] != app.client_secret {
         return Answer::recorded(&recorded::noted("2-catalogue", "a wrong secret"));
     }
     let token = random_id();
-    world.tokens.insert(token.clone(), world.app.client_id.clone());
+    world.tokens.insert(token.clone(), app.client_id.clone());
     Answer::json(200, &json!({"token_type": "Bearer", "expires_in": 600, "access_token": token}))
 }
 
@@ -78,7 +80,10 @@ fn associated(criteria: &Value, entities: &mut Vec<String>) {
             "orderCustomer" => "order_customer",
             "lineItems" => "order_line_item",
             "discounts" => "promotion_discount",
-            "discountRules" | "personaRules" | "cartRules" => "rule",
+            "discountRules" | "personaRules" | "cartRules" | "orderRules" => "rule",
+            "conditions" => "rule_condition",
+            "salesChannels" => "promotion_sales_channel",
+            "mainCategories" => "main_category",
             "nope" => continue,
             same => same,
         }));
@@ -89,10 +94,18 @@ fn associated(criteria: &Value, entities: &mut Vec<String>) {
 fn search(world: &World, entity: &str, call: &Call) -> Result<Answer, Answer> {
     let criteria = &call.body;
     check(criteria)?;
-    let limit = criteria["limit"].as_u64().unwrap_or(MAX_LIMIT) as usize;
+    let most = world.max_limit.unwrap_or(MAX_LIMIT);
+    if criteria["limit"].as_u64() > Some(most) {
+        let mut refusal = recorded::noted(recorded::DETAILS, "the shop has lowered");
+        refusal["response"]["body"]["errors"][0]["meta"]["parameters"]["maxLimit"] = most.into();
+        return Err(Answer::recorded(&refusal));
+    }
+    let limit =
+        criteria["limit"].as_u64().unwrap_or(if criteria["ids"].is_array() { MAX_LIMIT } else { most }) as usize;
+    let skipped = limit * (criteria["page"].as_u64().unwrap_or(1) as usize - 1);
     let mut rows = match entity {
         "product" => products(world, call, limit),
-        _ => others(world, entity).into_iter().filter(|row| matches(row, criteria)).take(limit).collect(),
+        _ => others(world, entity).into_iter().filter(|row| matches(row, criteria)).skip(skipped).take(limit).collect(),
     };
     rows.iter_mut().for_each(|row| project(row, &criteria["includes"]));
     let total = if criteria["total-count-mode"] == 1 { world.catalogue.len() } else { rows.len() };
@@ -133,7 +146,11 @@ fn products(world: &World, call: &Call, limit: usize) -> Vec<Value> {
         ids.sort_unstable();
     }
     let show = |id| catalogue.show(id, call.header("sw-inheritance").is_some(), call.header("sw-language-id"));
-    ids.into_iter().filter_map(show).take(limit).collect()
+    let mut rows: Vec<_> = ids.into_iter().filter_map(show).take(limit).collect();
+    if call.body["associations"].get("mainCategories").is_none() {
+        rows.iter_mut().for_each(|row| drop(row.as_object_mut().unwrap().remove("mainCategories")));
+    }
+    rows
 }
 
 fn others(world: &World, entity: &str) -> Vec<Value> {
@@ -146,7 +163,9 @@ fn others(world: &World, entity: &str) -> Vec<Value> {
             let rows = world.catalogue.price_rows.iter();
             rows.map(|(id, product)| json!({"id": id, "productId": product, "apiAlias": "product_price"})).collect()
         }
-        "webhook" => world.app.webhooks.clone(),
+        "category" => world.catalogue.categories.clone(),
+        "rule" => world.rules.values().map(promotions::show_rule).collect(),
+        "webhook" => world.apps().flat_map(|app| app.webhooks.clone()).collect(),
         "order" => world.orders.clone(),
         "promotion" => world.promotions.iter().map(|promotion| promotions::show(world, promotion)).collect(),
         _ => unreachable!("the shape check lets no other entity through"),

@@ -3,6 +3,7 @@
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 
+use super::cart::{TaxState, cents};
 use super::world::stamp;
 use super::{Answer, World};
 use crate::recorded::{self, ADVICE, text};
@@ -29,9 +30,17 @@ pub fn methods() -> Value {
     body("the shipping methods")
 }
 
-pub fn with_deliveries(world: &World, mut cart: Value) -> Value {
+pub fn costs(world: &World, positions: f64, tax: TaxState) -> f64 {
+    match tax {
+        _ if world.ships_free || positions >= FREE_FROM => 0.0,
+        TaxState::Gross => COSTS,
+        TaxState::Net | TaxState::Free => cents(COSTS / 1.081),
+    }
+}
+
+pub fn with_deliveries(world: &World, mut cart: Value, tax: TaxState) -> Value {
     let mut delivery = body("shipping: under the threshold")["deliveries"][0].take();
-    let costs = if cart["price"]["positionPrice"].as_f64() >= Some(FREE_FROM) { 0.0 } else { COSTS };
+    let costs = costs(world, cart["price"]["positionPrice"].as_f64().unwrap(), tax);
     (delivery["shippingCosts"]["unitPrice"], delivery["shippingCosts"]["totalPrice"]) = (costs.into(), costs.into());
     let afternoon = world.now().date_naive().and_hms_opt(16, 0, 0).unwrap().and_utc();
     for (bound, days) in [("earliest", 1), ("latest", 3)] {

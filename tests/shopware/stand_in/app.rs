@@ -54,14 +54,31 @@ impl Installed {
 
     fn load(&mut self, manifest: String) {
         let granted = pairs(r"<(read|create|update|delete)>(\w+)<", &manifest).into_iter();
-        self.privileges = granted.map(|(verb, entity)| format!("{entity}:{verb}")).collect();
+        // Each right to write brings the right to read.
+        self.privileges = granted.flat_map(|(verb, it)| [format!("{it}:{verb}"), format!("{it}:read")]).collect();
         let webhook = |(event, url)| json!({"eventName": event, "url": url, "active": true, "errorCount": 0, "apiAlias": "webhook"});
-        self.webhooks = pairs(r#"event="([^"]+)" url="([^"]+)""#, &manifest).into_iter().map(webhook).collect();
+        self.webhooks = pairs(r#"event="([^"]+)"(?: onlyLiveVersion="true")? url="([^"]+)""#, &manifest)
+            .into_iter()
+            .map(webhook)
+            .collect();
         (self.manifest, self.is_active) = (manifest, true);
     }
 
     fn element(&self, name: &str) -> String {
         pairs(&format!("<({name})>([^<]*)<"), &self.manifest).remove(0).1
+    }
+
+    /// The address that the Administration loads in the module's frame. `own` is a query of the caller's choosing.
+    pub fn module_link(&self, shop_url: &str, user: &str, own: &str) -> String {
+        let recorded = recorded::noted(recorded::TWO_APPS, "the module's link");
+        let signed = text(&recorded["response"]["body"]["uri"]).split(['?', '&']).skip(1);
+        let mut pairs: Vec<_> = signed.map(|pair| pair.split_once('=').unwrap()).collect();
+        let (time, _signature) = (now().to_string(), pairs.pop());
+        let values = [("shop-id", &*self.shop_id), ("shop-url", shop_url), ("timestamp", &time), ("sw-user-id", user)];
+        let value = |key, old| values.iter().find(|(known, _)| *known == key).map_or(old, |(_, new)| *new);
+        let query: Vec<_> = pairs.into_iter().map(|(key, old)| format!("{key}={}", value(key, old))).collect();
+        let (source, query) = (source(&self.manifest), format!("{own}{}", query.join("&")));
+        format!("{source}?{query}&shopware-shop-signature={}", sign(self.shop_secret.as_ref().unwrap(), &query))
     }
 
     /// The URL, body and signature of a webhook, unless the app does not listen to it.
@@ -75,6 +92,10 @@ impl Installed {
     }
 }
 
+fn source(manifest: &str) -> String {
+    pairs(r#"(source)="([^"]+)""#, manifest).remove(0).1
+}
+
 fn now() -> i64 {
     chrono::Utc::now().timestamp()
 }
@@ -84,7 +105,8 @@ pub async fn deliver(world: &Mutex<World>) -> Vec<u16> {
     let due: Vec<_> = {
         let mut world = world.lock();
         let outbox = std::mem::take(&mut world.outbox);
-        outbox.iter().filter_map(|(event, payload)| world.app.webhook(&world.url, event, payload)).collect()
+        let each = world.apps().flat_map(|app| outbox.iter().map(move |(event, payload)| (app, event, payload)));
+        each.filter_map(|(app, event, payload)| app.webhook(&world.url, event, payload)).collect()
     };
     let mut statuses = Vec::new();
     for (url, body, signature) in due {
@@ -101,10 +123,17 @@ impl StandIn {
         let read = |file: &str| std::fs::read_to_string(app.join(file)).unwrap();
         {
             let mut world = self.world();
+            let mut new = Installed { shop_secret: None, ..world.app.clone() };
+            new.load(read("manifest.xml"));
+            if world.app.shop_secret.is_some() && world.app.element("name") != new.element("name") {
+                let first = std::mem::replace(&mut world.app, new);
+                world.other_apps.push(first);
+            }
             world.app.load(read("manifest.xml"));
             world.app.template = read("Resources/views/storefront/base.html.twig");
-            let unbacked: Vec<_> =
-                world.app.privileges.difference(&Installed::as_recorded().privileges).cloned().collect();
+            let mut recorded = Installed::default();
+            recorded.load(recorded::file("FadenAlpine.xml"));
+            let unbacked: Vec<_> = world.app.privileges.difference(&recorded.privileges).cloned().collect();
             world.refused.extend(unbacked);
         }
         self.register().await?;
@@ -112,23 +141,39 @@ impl StandIn {
         Ok(())
     }
 
+    /// Makes the installed app one that an earlier faden wrote.
+    pub fn downgrade_app(&self) {
+        let app = &mut self.world().app;
+        let url = app.element("registrationUrl").replace("/shopware/register", "");
+        let earlier = |file| recorded::file(file).replace("http://127.0.0.1:8484", &url);
+        app.template = earlier("Faden/Resources/views/storefront/base.html.twig");
+        app.load(earlier("Faden/manifest.xml"));
+    }
+
+    /// `app:shop-id:change move-shop-permanently` after a new `APP_URL`.
+    pub async fn move_to(&self, url: &str) -> Result<(), String> {
+        self.world().url = url.into();
+        self.register().await
+    }
+
     /// The handshake, which is also all that `app:secret:rotate` does.
     pub async fn register(&self) -> Result<(), String> {
         let app = self.world().app.clone();
+        let url = self.world().url.clone();
         let (app_secret, previous) = (app.element("secret"), app.shop_secret.as_deref());
-        let query = format!("shop-id={}&shop-url={}&timestamp={}", app.shop_id, self.url, now());
+        let query = format!("shop-id={}&shop-url={}&timestamp={}", app.shop_id, url, now());
         let mut request = http().get(format!("{}?{query}", app.element("registrationUrl")));
         request = request.header("shopware-app-signature", sign(&app_secret, &query));
         if let Some(previous) = previous {
             request = request.header("shopware-shop-signature", sign(previous, &query));
         }
         let offer: Value = serde_json::from_str(&accepted(request).await?).unwrap();
-        assert_eq!(offer["proof"], sign(&app_secret, &format!("{}{}{}", app.shop_id, self.url, app.element("name"))));
+        assert_eq!(offer["proof"], sign(&app_secret, &format!("{}{}{}", app.shop_id, url, app.element("name"))));
         let secret = text(&offer["secret"]);
         assert!((64..=255).contains(&secret.len()) && Some(secret) != previous, "the secret must be long and new");
 
         let (key, key_secret) = (format!("SWIA{}", random_id()), random_id());
-        let body = json!({"apiKey": key, "secretKey": key_secret, "timestamp": now().to_string(), "shopUrl": self.url, "shopId": app.shop_id});
+        let body = json!({"apiKey": key, "secretKey": key_secret, "timestamp": now().to_string(), "shopUrl": url, "shopId": app.shop_id});
         let body = body.to_string().replace('/', r"\/");
         let mut request = http().post(text(&offer["confirmation_url"])).header("content-type", "application/json");
         request = request.header("shopware-shop-signature", sign(secret, &body));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{World, promotions};
+use super::{World, advice, promotions};
 use crate::recorded::{self, list};
 
 /// Shopware's default for `core.cart.maxQuantity`.
@@ -22,6 +22,10 @@ pub struct Visitor {
     pub customer: Option<String>,
     pub tax: TaxState,
     pub codes: Vec<String>,
+    /// Bundles and credits, as a cart shows them.
+    pub extras: Vec<Value>,
+    /// The id of the sales channel whose key came last.
+    pub channel: Option<String>,
 }
 
 #[derive(Clone)]
@@ -72,8 +76,9 @@ pub fn unit_price(world: &World, prices: &Value, tax: TaxState, currency: Option
     })
 }
 
-pub fn tiers(product: &Value) -> Vec<&Value> {
-    let mut tiers: Vec<_> = list(&product["prices"]).iter().collect();
+pub fn tiers<'p>(world: &World, product: &'p Value) -> Vec<&'p Value> {
+    let holds = |tier: &&Value| !world.closed_rules.contains(recorded::text(&tier["ruleId"]));
+    let mut tiers: Vec<_> = list(&product["prices"]).iter().filter(holds).collect();
     tiers.sort_by_key(|tier| tier["quantityStart"].as_u64());
     tiers
 }
@@ -111,18 +116,19 @@ pub fn calculate(world: &mut World, token: &str, language: Option<&str>, currenc
         line.quantity = quantity;
         errors.extend(reason.map(|reason| (reason.to_owned(), line.product.clone())));
         let Some(product) = product.filter(|_| quantity > 0) else { continue };
-        let tier = tiers(&product).into_iter().rfind(|tier| tier["quantityStart"].as_u64() <= Some(quantity));
+        let tier = tiers(world, &product).into_iter().rfind(|tier| tier["quantityStart"].as_u64() <= Some(quantity));
         let unit = unit_price(world, &tier.unwrap_or(&product)["price"], visitor.tax, currency);
         items.push(item(&line.id, "product", &line.product, &product["translated"]["name"], quantity, unit));
     }
     visitor.lines.retain(|line| line.quantity > 0);
     let discounts = promotions::apply(world, &visitor, &items, &mut errors);
-    items.extend(discounts);
+    items.extend(discounts.into_iter().chain(visitor.extras.clone()));
     let positions = cents(items.iter().filter_map(|item| item["price"]["totalPrice"].as_f64()).sum());
+    let shipping = if items.is_empty() { 0.0 } else { advice::costs(world, positions, visitor.tax) };
     let (status, total) = match visitor.tax {
-        TaxState::Gross => ("gross", positions),
-        TaxState::Net => ("net", cents(positions * 1.081)),
-        TaxState::Free => ("tax-free", positions),
+        TaxState::Gross => ("gross", cents(positions + shipping)),
+        TaxState::Net => ("net", cents((positions + shipping) * 1.081)),
+        TaxState::Free => ("tax-free", cents(positions + shipping)),
     };
     *world.visitor(token) = visitor;
     let keyed = errors.iter().map(|(reason, id)| (format!("{reason}{id}"), json!({"messageKey": reason})));

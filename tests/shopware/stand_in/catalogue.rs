@@ -8,7 +8,8 @@ use super::World;
 use crate::recorded::{self, id, list, text};
 
 const INHERITED: &str = "active price purchasePrices isCloseout minPurchase maxPurchase purchaseSteps tax manufacturer \
-                         manufacturerNumber translated prices categories properties visibilities";
+                         manufacturerNumber translated prices categories properties visibilities categoryIds streamIds \
+                         mainCategories";
 const LISTS: [&str; 5] = ["prices", "categories", "properties", "visibilities", "options"];
 
 #[derive(Default)]
@@ -17,6 +18,7 @@ pub struct Catalogue {
     rows: BTreeMap<u64, Value>,
     positions: HashMap<String, u64>,
     children: HashMap<String, Vec<u64>>,
+    pub categories: Vec<Value>,
     /// Product names by id.
     pub english: HashMap<String, String>,
     /// The product of each advanced price.
@@ -36,15 +38,51 @@ impl Catalogue {
         {
             let rows = page["response"]["body"]["data"].to_string().replace(recorded::SHOP_URL, url);
             for mut row in serde_json::from_str::<Vec<Value>>(&rows).unwrap() {
+                row["categoryIds"] = list(&row["categories"]).iter().map(|it| it["id"].clone()).collect();
                 if let Some(parent) = catalogue.stored(text(&row["parentId"])) {
                     row.as_object_mut().unwrap().retain(|name, value| !inherits(name) || parent[name] != *value);
                 }
                 catalogue.insert(row);
             }
         }
+        // The shop was set up anew for the later recordings, with another id for its root.
+        let [root, first_root] =
+            [(recorded::DETAILS, "the roots"), ("2-catalogue", "the storefront channels")].map(|(file, note)| {
+                recorded::noted(file, note)["response"]["body"]["data"][0]["navigationCategoryId"].take()
+            });
+        let categories = recorded::noted(recorded::DETAILS, "all categories")["response"]["body"]["data"].to_string();
+        catalogue.categories = serde_json::from_str(&categories.replace(text(&root), text(&first_root))).unwrap();
         catalogue.english.insert(id("GRAT"), "Ridge Runner 2026".into());
         catalogue.price_rows.insert("3e450c2d36225442b0d58e20656db23e".into(), id("FLASCHE"));
         catalogue
+    }
+
+    /// Gives the products the irregularities of the later recordings.
+    pub fn add_details(&mut self) {
+        let recorded = recorded::noted(recorded::DETAILS, "products with every");
+        let channel = recorded["response"]["body"]["data"][0]["visibilities"][0]["salesChannelId"].clone();
+        let rows = recorded["response"]["body"]["data"].to_string().replace(text(&channel), recorded::CHANNEL);
+        for mut row in
+            serde_json::from_str::<Vec<Value>>(&rows).unwrap().into_iter().filter(|it| it["parentId"].is_null())
+        {
+            match self.positions.get(text(&row["id"])) {
+                Some(&at) => {
+                    row["autoIncrement"] = at.into();
+                    self.rows.insert(at, row);
+                }
+                None => self.insert(row),
+            }
+        }
+    }
+
+    pub fn category(&mut self, name: &str) -> &mut Value {
+        self.categories.iter_mut().find(|it| it["translated"]["name"] == name).unwrap()
+    }
+
+    pub fn show_all_in(&mut self, channel: &str) {
+        for rows in self.rows.values_mut().filter_map(|row| row.get_mut("visibilities")?.as_array_mut()) {
+            rows.extend(rows.first().map(|it| json!({"salesChannelId": channel, "visibility": it["visibility"]})));
+        }
     }
 
     fn insert(&mut self, mut row: Value) {

@@ -20,7 +20,7 @@ use std::time::Duration;
 use actix_web::dev::ServerHandle;
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
 pub use app::sign;
-pub use cart::TaxState;
+pub use cart::{TaxState, item};
 pub use catalogue::price;
 use parking_lot::{Mutex, MutexGuard};
 pub use wire::{Answer, Call};

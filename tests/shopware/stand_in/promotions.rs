@@ -61,9 +61,17 @@ pub fn show(world: &World, promotion: &Value) -> Value {
     let mut shown = promotion.clone();
     for discount in shown["discounts"].as_array_mut().unwrap() {
         discount["discountRules"] = rules(&discount["discountRules"]).into();
+        discount["maxValue"] = discount["maxValue"].take();
         discount["apiAlias"] = "promotion_discount".into();
     }
-    for field in ["personaRules", "cartRules"] {
+    let is_unset = |(field, _): &(&str, Value)| promotion[*field].is_null();
+    let no = ["useSetGroups", "customerRestriction", "preventCombination"].map(|field| (field, json!(false)));
+    let none = ["maxRedemptionsGlobal", "maxRedemptionsPerCustomer"].map(|field| (field, Value::Null));
+    no.into_iter().chain(none).filter(is_unset).for_each(|(field, value)| shown[field] = value);
+    for assignment in shown["salesChannels"].as_array_mut().unwrap() {
+        assignment["apiAlias"] = "promotion_sales_channel".into();
+    }
+    for field in ["personaRules", "cartRules", "orderRules"] {
         shown[field] = rules(&promotion[field]).into();
     }
     for field in ["validFrom", "validUntil"] {
@@ -74,6 +82,11 @@ pub fn show(world: &World, promotion: &Value) -> Value {
     shown
 }
 
+pub fn show_rule(rule: &Value) -> Value {
+    let condition = |it: &Value| json!({"type": it["type"], "value": it["value"], "apiAlias": "rule_condition"});
+    json!({"id": rule["id"], "conditions": Vec::from_iter(conditions(rule).into_iter().map(condition)), "apiAlias": "rule"})
+}
+
 fn time(value: &Value) -> Option<DateTime<Utc>> {
     value.as_str().map(|time| time.parse().unwrap())
 }
@@ -81,7 +94,9 @@ fn time(value: &Value) -> Option<DateTime<Utc>> {
 /// The cart's discount lines. A voucher that another promotion excludes is reported in `errors`.
 pub fn apply(world: &World, visitor: &Visitor, items: &[Value], errors: &mut Vec<(String, String)>) -> Vec<Value> {
     let is_offered = |promotion: &&Value| {
+        let channel = visitor.channel.as_deref().unwrap_or(recorded::CHANNEL);
         promotion["active"] == true
+            && list(&promotion["salesChannels"]).iter().any(|it| it["salesChannelId"] == channel)
             && time(&promotion["validFrom"]).is_none_or(|from| from <= world.now())
             && time(&promotion["validUntil"]).is_none_or(|until| until >= world.now())
             && (promotion["useCodes"] == false || visitor.codes.iter().any(|code| promotion["code"] == *code))
@@ -113,7 +128,10 @@ fn discount_line(world: &World, visitor: &Visitor, promotion: &Value, items: &[V
         discount["considerAdvancedRules"] != true || fits(world, visitor, &discount["discountRules"], item)
     };
     let covered: f64 = items.iter().filter(is_covered).filter_map(|item| item["price"]["totalPrice"].as_f64()).sum();
-    let amount = cents(covered * discount["value"].as_f64()? / 100.0);
+    let (units, value) =
+        (items.iter().filter(is_covered).filter_map(|it| it["quantity"].as_f64()), discount["value"].as_f64()?);
+    let is_unit_price = discount["type"] == "fixed_unit";
+    let amount = cents(if is_unit_price { covered - units.sum::<f64>() * value } else { covered * value / 100.0 });
     let line = item(text(&discount["id"]), "promotion", text(&promotion["code"]), &promotion["name"], 1, -amount);
     (discount["scope"] == "cart" && amount > 0.0).then_some(line)
 }
@@ -144,10 +162,11 @@ impl World {
 
     /// Adds the merchant's own 10 % off the cart, at Shopware's default priority, and returns it for changes.
     pub fn merchant_promotion(&mut self, name: &str, code: Option<&str>) -> &mut Value {
-        let discount = json!({"id": recorded::id(&format!("{name} discount")), "scope": "cart", "value": 10});
+        let discount = json!({"id": recorded::id(&format!("{name} discount")), "scope": "cart", "type": "percentage", "value": 10});
         self.add_promotion(json!({
             "id": recorded::id(name), "name": name, "active": true, "priority": 1,
             "useCodes": code.is_some(), "code": code, "discounts": [discount],
+            "salesChannels": [{"salesChannelId": recorded::CHANNEL}],
         }));
         self.promotion(&recorded::id(name))
     }

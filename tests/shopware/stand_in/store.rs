@@ -12,13 +12,16 @@ const SIGN_UPS_PER_ADDRESS: u32 = 3;
 const MAX_LIMIT: usize = 100;
 
 pub fn answer(world: &mut World, call: &Call) -> Answer {
-    if world.channels[0]["accessKey"] != call.header("sw-access-key").unwrap_or_default() {
+    let Some(channel) = world.channels.iter().find(|it| it["accessKey"].as_str() == call.header("sw-access-key"))
+    else {
         return Answer::recorded(&recorded::noted("4-cart", "a wrong access key"));
-    }
+    };
+    let channel = text(&channel["id"]).to_owned();
     if world.is_in_maintenance() {
         return Answer::recorded(&recorded::noted("4-cart", "maintenance mode"));
     }
     let token = call.header("sw-context-token").map_or_else(random_id, Into::into);
+    world.visitor(&token).channel = Some(channel);
     let answer = route(world, call, &token).map(|mut body| {
         project(&mut body, &call.body["includes"]);
         Answer::json(200, &body)
@@ -51,7 +54,7 @@ fn route(world: &mut World, call: &Call, token: &str) -> Result<Value, Answer> {
             // A mere look corrects the cart without a word.
             cart::calculate(world, token, language, currency);
             let cart = cart::calculate(world, token, language, currency);
-            Ok(advice::with_deliveries(world, cart))
+            Ok(advice::with_deliveries(world, cart, world.visitors[token].tax))
         }
         "shipping-method" => Ok(advice::methods()),
         path if path.ends_with("/cross-selling") => Ok(advice::cross_sellings(world, path.split('/').nth(1).unwrap())),
@@ -88,20 +91,31 @@ fn context(world: &World, customer: Option<&str>, currency: Option<&str>) -> Val
 
 fn quotes(world: &World, call: &Call, token: &str) -> Value {
     let tax = world.visitors[token].tax;
-    let priced = |prices: &Value, quantity: &Value| {
+    let priced = |product: &Value, prices: &Value, quantity: &Value| {
         let unit = cart::unit_price(world, prices, tax, call.header("sw-currency-id"));
-        json!({"unitPrice": unit, "quantity": quantity, "apiAlias": "calculated_price"})
+        let reference = product["purchaseUnit"].as_f64().zip(product["referenceUnit"].as_f64()).map(|(contents, per)| {
+            let name = &product["unit"]["translated"]["name"];
+            json!({"price": cart::cents(unit / contents * per), "referenceUnit": product["referenceUnit"], "unitName": name})
+        });
+        let stated = |field: &str| prices[0][field]["gross"].as_f64().map(|price| json!({"price": price}));
+        json!({
+            "unitPrice": unit, "quantity": quantity, "referencePrice": reference, "listPrice": stated("listPrice"),
+            "regulationPrice": stated("regulationPrice"), "apiAlias": "calculated_price",
+        })
     };
-    let products = list(&call.body["ids"]).iter().filter_map(|id| world.catalogue.on_sale(text(id), None));
+    let ids = list(&call.body["ids"]).iter().map(text).filter(|id| !world.withheld.contains(*id));
+    let products = ids.filter_map(|id| world.catalogue.on_sale(id, None));
     let elements = products.take(MAX_LIMIT).map(|product| {
         let bound =
             |tier: &Value| tier[if tier["quantityEnd"].is_null() { "quantityStart" } else { "quantityEnd" }].clone();
-        let tiers: Vec<_> =
-            cart::tiers(&product).into_iter().map(|tier| priced(&tier["price"], &bound(tier))).collect();
+        let tiers: Vec<_> = cart::tiers(world, &product)
+            .into_iter()
+            .map(|tier| priced(&product, &tier["price"], &bound(tier)))
+            .collect();
         let (min, max, _) = cart::limits(&product);
         json!({
             "id": product["id"], "productNumber": product["productNumber"], "available": max >= min,
-            "calculatedPrice": priced(&product["price"], &json!(1)), "calculatedPrices": tiers,
+            "calculatedPrice": priced(&product, &product["price"], &json!(1)), "calculatedPrices": tiers,
             "calculatedMaxPurchase": max, "apiAlias": "product",
         })
     });

@@ -20,19 +20,30 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
         }
         ["maintenance"] => (Answer::page(503, "<h1>Wartung</h1>".into()), token),
         ["checkout", "cart.json"] => (Answer::json(200, &cart::calculate(world, &token, None, None)), token),
-        ["account", "login"] if call.query.is_empty() => (page(world, prefix, ""), token),
+        ["account", "login"] if call.query.is_empty() => (page(world, prefix, path, &token), token),
         ["account", "login"] => (to("/"), world.log_in(&token, &call.query)),
         ["account", "logout"] => (to("/account/login"), world.log_out(&token)),
         ["checkout", "order"] => (to(&format!("/?orderId={}", world.order(&token))), token),
         ["detail", id] => {
             (Answer::empty(301).with("location", format!("{prefix}/p/{}", world.catalogue.number(id))), token)
         }
-        ["p", number] => (page(world, prefix, number), token),
-        [""] | ["checkout", "cart" | "confirm"] => (page(world, prefix, ""), token),
+        ["p", _] => (page(world, prefix, path, &token), token),
+        [""] | ["checkout", "cart" | "confirm" | "register"] => (page(world, prefix, path, &token), token),
+        ["admin"] => (administration(world, &call.query), token),
         ["media", ..] => (picture(), token),
         _ => return Answer::empty(404),
     };
     answer.with("set-cookie", format!("session-={token}; path=/; HttpOnly"))
+}
+
+/// The module in its frame, for the user with this id.
+fn administration(world: &World, user: &str) -> Answer {
+    let link = world.app.module_link(&world.url, user, "").replace('&', "&amp;");
+    let script = "addEventListener('message', ({data}) => document.title = data)";
+    Answer::page(
+        200,
+        format!(r#"<!doctype html><script>{script}</script><iframe src="{link}" width="1100" height="720"></iframe>"#),
+    )
 }
 
 fn picture() -> Answer {
@@ -41,7 +52,8 @@ fn picture() -> Answer {
 }
 
 /// Renders the app's template, of which it knows the expressions that the recorded app uses.
-fn page(world: &mut World, prefix: &str, number: &str) -> Answer {
+fn page(world: &mut World, prefix: &str, path: &str, token: &str) -> Answer {
+    let (number, visitor) = (path.strip_prefix("p/").unwrap_or_default(), world.visitor(token).clone());
     let (locale, language, currency) = match prefix {
         "" => ("de-DE", recorded::GERMAN, recorded::FRANCS),
         // The recorded shop has no product texts in these two.
@@ -49,9 +61,14 @@ fn page(world: &mut World, prefix: &str, number: &str) -> Answer {
         "/it" => ("it-CH", recorded::GERMAN, recorded::FRANCS),
         _ => ("en-GB", recorded::ENGLISH, recorded::EUROS),
     };
-    let block = world.app.template.split_once("{{ parent() }}").and_then(|(_, rest)| rest.split_once("{% endblock %}"));
-    let script = block
-        .map_or("", |(script, _)| script)
+    let channel = world.channels.iter().find(|it| it["domains"][0]["url"] == format!("{}{prefix}", world.url));
+    let blocks =
+        world.apps().filter_map(|app| app.template.split_once("{{ parent() }}")?.1.split_once("{% endblock %}"));
+    let script = blocks
+        .map(|(script, _)| script)
+        .collect::<String>()
+        .replace("{{ context.salesChannel.id }}", text(&channel.unwrap_or(&world.channels[0])["id"]))
+        .replace("{{ context.customer ? 1 : 0 }}", if visitor.customer.is_some() { "1" } else { "0" })
         .replace("{{ path('frontend.checkout.cart.json') }}", &format!("{prefix}/checkout/cart.json"))
         .replace("{{ app.request.locale }}", locale)
         .replace("{{ context.context.languageId }}", language)
@@ -62,5 +79,7 @@ fn page(world: &mut World, prefix: &str, number: &str) -> Answer {
     }
     let product = world.catalogue.on_sale(&recorded::id(number), Some(language));
     let title = product.map_or(json!("Alpine"), |product| product["translated"]["name"].clone());
-    Answer::page(200, PAGE.replace("%LOCALE%", locale).replace("%TITLE%", text(&title)).replace("%APP%", &script))
+    let lines: Vec<_> = world.cart(token).into_iter().map(|(sku, _)| sku).collect();
+    let page = PAGE.replace("%LINES%", &lines.join(" ")).replace("%ROUTE%", &path.replace('/', "."));
+    Answer::page(200, page.replace("%LOCALE%", locale).replace("%TITLE%", text(&title)).replace("%APP%", &script))
 }

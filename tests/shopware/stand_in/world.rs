@@ -19,7 +19,17 @@ pub struct World {
     pub channels: Vec<Value>,
     pub catalogue: Catalogue,
     pub euro_factor: f64,
+    /// The one that was installed last.
     pub app: Installed,
+    pub other_apps: Vec<Installed>,
+    /// A lowered `shopware.api.max_limit`.
+    pub max_limit: Option<u64>,
+    /// As in the first recordings.
+    pub ships_free: bool,
+    /// The products that the Store API leaves out, as a plugin may have it.
+    pub withheld: BTreeSet<String>,
+    /// The rules of advanced prices that hold for no visitor.
+    pub closed_rules: BTreeSet<String>,
     /// By context token.
     pub visitors: HashMap<String, Visitor>,
     pub customers: HashMap<String, Customer>,
@@ -63,6 +73,29 @@ impl World {
             app: Installed::as_recorded(),
             ..Self::default()
         }
+    }
+
+    pub fn apps(&self) -> impl Iterator<Item = &Installed> {
+        self.other_apps.iter().chain([&self.app])
+    }
+
+    /// Adds the storefront `Outlet`, which takes over the English domain and sells all that the first one does.
+    pub fn add_outlet(&mut self) {
+        let mut outlet = self.channels[0].clone();
+        (outlet["id"], outlet["translated"]["name"]) = (recorded::id("outlet").into(), "Outlet".into());
+        outlet["domains"] = json!([self.channels[0]["domains"].as_array_mut().unwrap().remove(1)]);
+        outlet["accessKey"] = "SWSCOUTLET".into();
+        self.catalogue.show_all_in(&recorded::id("outlet"));
+        self.channels.push(outlet);
+    }
+
+    /// The merchant changes the quantity of an order's first line, or reopens it.
+    pub fn edit_order(&mut self, order: &str, more: i64) {
+        let product =
+            text(&self.orders.iter().find(|it| it["id"] == order).unwrap()["lineItems"][0]["productId"]).to_owned();
+        let stock = &mut self.catalogue.own(&product)["stock"];
+        *stock = (stock.as_i64().unwrap() - more).into();
+        self.announce("order.written", [order.to_owned()]);
     }
 
     pub fn now(&self) -> DateTime<Utc> {

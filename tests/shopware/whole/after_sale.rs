@@ -33,8 +33,8 @@ async fn a_customer_gets_her_own_orders_and_a_visitor_the_way_to_the_login() {
     let session = site.daemon.open_session(None).await;
 
     let latest = site.say(&session, &anna, "Wo bleibt meine Bestellung?").await;
-    assert_says(&latest, "Offen\n1 × Nachtsteig 400, zusammen CHF 59.00\nZahlung: Offen\nLieferung (Standard): Offen");
-    assert_says(&latest, "Abgebrochen\n1 × Glimmer Mini, zusammen CHF 29.50\n\nBestellung 10003");
+    assert_says(&latest, "Offen\n1 × Nachtsteig 400, zusammen CHF 66.90\nZahlung: Offen\nLieferung (Standard): Offen");
+    assert_says(&latest, "Abgebrochen\n1 × Glimmer Mini, zusammen CHF 37.40\n\nBestellung 10003");
     assert_eq!(latest["choices"], json!(["Bestellung 10002", "Bestellung 10001", "Mit einem Menschen sprechen"]));
     let oldest = site.say(&session, &anna, "10000").await;
     assert_says(&oldest, "Zahlung: Bezahlt\nLieferung (Standard): Versandt\nSendungsverfolgung: https://post.example/");

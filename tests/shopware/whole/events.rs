@@ -93,7 +93,10 @@ async fn a_rising_cost_ends_a_promotion_that_would_pass_the_floor() {
 #[tokio::test]
 async fn a_new_tier_or_currency_price_under_the_floor_ends_a_promotion() {
     let in_euros = json!([price(219.0)[0], {"currencyId": recorded::EUROS, "net": 165, "gross": 178.37}]);
-    let tier = json!([{"ruleId": id("all"), "quantityStart": 10, "quantityEnd": null, "price": price(168.0)}]);
+    let tier = json!([
+        {"ruleId": id("all"), "quantityStart": 1, "quantityEnd": 9, "price": price(219.0)},
+        {"ruleId": id("all"), "quantityStart": 10, "quantityEnd": null, "price": price(168.0)},
+    ]);
     for (field, value) in [("price", in_euros), ("prices", tier)] {
         let site = Site::start().await;
         site.daemon.observe(competitor("GRAT", "189.00")).await;

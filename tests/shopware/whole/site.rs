@@ -57,6 +57,30 @@ impl Site {
         self.shop.install(&folder.path().join("Faden")).await.unwrap();
     }
 
+    /// Another storefront's faden in the same shop and Redis, installed and ready.
+    pub async fn beside(&self, overrides: &[(&str, &str)], app: &str) -> Daemon {
+        let (address, folder) = (format!("127.0.0.1:{}", free_port()), tempfile::tempdir().unwrap());
+        let own =
+            [("http.listen", &*address), ("http.public_url", &format!("http://{address}")), ("shopware.app_name", app)];
+        let mut settings = self.settings.clone();
+        settings.extend(own.iter().chain(overrides).map(|(key, value)| ((*key).into(), (*value).into())));
+        let daemon = Daemon::launch_as(faden(&settings).arg("serve")).await;
+        assert!(faden(&settings).args(["shopware", "app"]).arg(folder.path()).output().unwrap().status.success());
+        // As the Administration takes an upload.
+        let (zip, unpacked) =
+            (std::fs::File::open(folder.path().join(format!("{app}.zip"))), folder.path().join("upload"));
+        zip::ZipArchive::new(zip.unwrap()).unwrap().extract(&unpacked).unwrap();
+        self.shop.install(&unpacked.join(app)).await.unwrap();
+        daemon.ready().await;
+        daemon
+    }
+
+    /// Waits until the shop has confirmed a discount on this product.
+    pub async fn discount(&self, product: &str, competitors_price: &str) {
+        self.daemon.observe(daemon::competitor(product, competitors_price)).await;
+        self.intends("level=strategy", "discount", "active").await;
+    }
+
     /// Whether this command of faden's succeeds, and what it prints.
     pub async fn run(&self, arguments: &[&str]) -> (bool, String) {
         let output = tokio::process::Command::from(faden(&self.settings)).args(arguments).output().await.unwrap();

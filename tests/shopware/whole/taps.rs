@@ -163,7 +163,7 @@ async fn with_a_product_file_the_merchants_texts_and_checkout_link_are_used() {
     browser.click(".cart .checkout").await;
     browser.until("location.search === '?lines=A%2F1:1'").await;
 
-    let key = "faden:session:de-CH";
+    let key = format!("faden:session:{}/v1/sessions", daemon.url);
     browser
         .eval(&format!("localStorage['{key}'] = JSON.stringify({{...JSON.parse(localStorage['{key}']), usedAt: 0}})"))
         .await;

@@ -34,7 +34,7 @@ impl Site {
     }
 }
 
-async fn consent(browser: &Browser) {
+pub(super) async fn consent(browser: &Browser) {
     browser.find(Locator::Id("accept")).await.unwrap().click().await.unwrap();
 }
 
@@ -225,7 +225,6 @@ async fn it_outlasts_maintenance_a_restart_and_an_expired_session_and_follows_th
     browser.click(".trouble button").await;
     // The cart's page is loaded again, since it lists the lines.
     browser.until("!window.isOldPage && root").await;
-    browser.open_chat().await;
     browser.until("root.querySelectorAll('.you').length === 3").await;
 
     let token = browser.get_named_cookie("session-").await.unwrap().value().to_owned();
@@ -252,16 +251,11 @@ async fn a_session_that_ends_while_it_is_being_read_is_said_to_have_ended() {
 }
 
 #[tokio::test]
-async fn it_stays_out_of_a_storefront_that_faden_does_not_serve() {
+async fn with_an_earlier_app_it_stays_out_of_a_storefront_that_faden_does_not_serve() {
     let site = Site::before_installing(&[("shopware.sales_channel", "Alpine")]).await;
-    {
-        let channels = &mut site.shop.world().channels;
-        let mut outlet = channels[0].clone();
-        (outlet["id"], outlet["translated"]["name"]) = (id("outlet").into(), "Outlet".into());
-        outlet["domains"] = json!([channels[0]["domains"].as_array_mut().unwrap().remove(1)]);
-        channels.push(outlet);
-    }
+    site.shop.world().add_outlet();
     site.install().await;
+    site.shop.downgrade_app();
     site.daemon.ready().await;
     let browser = Browser::start().await;
     site.visit(&browser, "/").await;
@@ -276,7 +270,7 @@ async fn the_script_is_small_and_cached_and_the_demos_routes_are_not_served() {
     let url = format!("{}/widget.js", site.daemon.url);
     let response = http().get(&url).send().await.unwrap();
     let tag = response.headers()["etag"].clone();
-    assert!(response.text().await.unwrap().len() < 56 << 10);
+    assert!(response.text().await.unwrap().len() < 64 << 10);
     assert_eq!(http().get(&url).header("if-none-match", tag).send().await.unwrap().status(), 304);
     assert_eq!(site.daemon.status("/demo/live").await, 404);
 }

@@ -67,6 +67,11 @@ impl CustomerBeliefs {
         Self { last_visit: None, ..self.clone() }
     }
 
+    /// These beliefs after the customer has withdrawn her consent.
+    pub fn without_views(&self) -> Self {
+        Self { views: Views::default(), ..self.clone() }
+    }
+
     pub fn views(&self) -> &Views {
         &self.views
     }

@@ -11,6 +11,7 @@
 
 pub mod customer;
 pub mod demand;
+pub mod former;
 pub mod habits;
 pub mod outline;
 pub(crate) mod outlook;
@@ -20,6 +21,7 @@ pub mod response;
 mod revise_demand;
 mod revise_listing;
 mod revise_market;
+mod revise_repeat;
 mod sales;
 pub mod session;
 pub mod shop;

@@ -1,5 +1,7 @@
 //! What is believed about one product.
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rust_decimal::Decimal;
@@ -109,6 +111,16 @@ impl Product {
         self.variants.iter().find(|variant| variant.sku.as_str() == sku).map(Arc::as_ref)
     }
 
+    /// For many look-ups. Of two variants with one SKU, the first counts.
+    pub fn by_sku(&self) -> BTreeMap<&str, &Variant> {
+        self.variants.iter().rev().map(|variant| (variant.sku.as_str(), variant.as_ref())).collect()
+    }
+
+    /// [`Self::price_of`], for many look-ups.
+    pub fn prices(&self) -> Prices<'_> {
+        Prices { product: self, lowest: OnceCell::new(), by_sku: OnceCell::new() }
+    }
+
     pub fn rivals(&self) -> &[Rival] {
         &self.rivals
     }
@@ -135,6 +147,21 @@ impl Product {
     pub fn price_of(&self, sku: Option<&Sku>) -> Option<Money> {
         let meant = self.variants.iter().filter(|variant| sku.is_none_or(|sku| variant.sku == *sku));
         meant.filter_map(|variant| variant.price.value()).min_by_key(|price| price.amount)
+    }
+}
+
+pub struct Prices<'a> {
+    product: &'a Product,
+    lowest: OnceCell<Option<Money>>,
+    by_sku: OnceCell<BTreeMap<&'a str, &'a Variant>>,
+}
+
+impl Prices<'_> {
+    pub fn of(&self, sku: Option<&Sku>) -> Option<Money> {
+        match sku {
+            Some(sku) => self.by_sku.get_or_init(|| self.product.by_sku()).get(sku.as_str())?.price.value(),
+            None => *self.lowest.get_or_init(|| self.product.price_of(None)),
+        }
     }
 }
 
@@ -199,6 +226,11 @@ impl Variant {
         self.stock.believed.as_ref()
     }
 
+    /// The latest reports of the believed price and stock. They are for showing: ρ must not read them.
+    pub fn last_reports(&self) -> (Option<&Belief<Money>>, Option<&Belief<u32>>) {
+        (self.price.last_report(), self.stock.last_report())
+    }
+
     pub fn cost(&self) -> Option<&Belief<Money>> {
         self.cost.as_ref()
     }
@@ -220,6 +252,11 @@ impl Rival {
 
     pub fn sku(&self) -> Option<&Sku> {
         self.sku.as_ref()
+    }
+
+    /// The latest report of the believed price. It is for showing: ρ must not read it.
+    pub fn last_report(&self) -> Option<&Belief<Money>> {
+        self.price.last_report()
     }
 
     pub fn is_sold_out(&self) -> bool {

@@ -148,7 +148,7 @@ fn observe_rival(
     let is_same_offer = |rival: &Rival, product: &Product| {
         rival.name == name && rival.sku.is_some() != sku.is_some() && product.price_of(rival.sku()) == Some(ours)
     };
-    let knows_newer = |rival: &Rival| rival.price().is_some_and(|known| known.observed_at > seen_at);
+    let knows_newer = |rival: &Rival| rival.price.knows_newer_than(seen_at);
     let has_sold_out = |rival: &Rival| rival.name == name && rival.sku() == sku && rival.sold_out_at > Some(seen_at);
     if product.rivals.iter().any(|rival| (is_same_offer(rival, product) && knows_newer(rival)) || has_sold_out(rival)) {
         return Err(Why::OlderObservation);
@@ -179,7 +179,8 @@ fn limit_rivals(product: &mut Product, policy: &Policy) {
     if product.rivals.len() <= MAX_RIVALS {
         return;
     }
-    let gap = |rival: &Rival| Some(gap_percent(product.price_of(rival.sku())?, rival.price.latest()?.value));
+    let ours = product.prices();
+    let gap = |rival: &Rival| Some(gap_percent(ours.of(rival.sku())?, rival.price.latest()?.value));
     let least = (0..product.rivals.len()).min_by_key(|at| gap(&product.rivals[*at]));
     product.rivals.remove(least.filter(|_| policy.edition != Edition::First).unwrap_or_default());
 }
@@ -197,7 +198,9 @@ fn withdraw_rival(
     let mut verdicts = Vec::new();
     for rival in product.rivals.iter_mut().filter(is_meant) {
         verdicts.push(match rival.price.latest() {
-            Some(known) if known.observed_at > at => Verdict::Rejected(Why::OlderObservation),
+            Some(known) if known.observed_at > at || rival.price.knows_newer_than(at) => {
+                Verdict::Rejected(Why::OlderObservation)
+            }
             known => {
                 let verdict = known.map_or(Verdict::Unchanged(Why::SoldOut), |_| Verdict::Adopted(Why::SoldOut));
                 let subject = format!("{} at {}", rival.sku().map_or(product.id.as_str(), Sku::as_str), rival.name);
@@ -229,7 +232,7 @@ fn is_outdated(price: &Belief<Money>, now: Time, policy: &BeliefPolicy) -> bool 
 
 pub(super) fn forget_outdated(product: &mut Product, now: Time, policy: &BeliefPolicy) {
     for rival in &mut product.rivals {
-        rival.price.believed.take_if(|price| is_outdated(price, now, policy));
+        rival.price.forget_if(|price| is_outdated(price, now, policy));
     }
     product.rivals.retain(|rival| {
         rival.price.latest().is_some_and(|price| !is_outdated(price, now, policy))

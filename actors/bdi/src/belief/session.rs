@@ -52,6 +52,7 @@ impl SessionBeliefs {
                 self.hear(text, acts, percept, now)
             }
             SessionEvent::CartWritten { cart, .. } => self.see_cart(cart.as_ref(), percept, now),
+            SessionEvent::CartRead { cart } => self.see_cart(Some(cart), percept, now),
             SessionEvent::Found { findings } => {
                 self.setbacks = if findings.unmet.is_empty() { 0 } else { self.setbacks.saturating_add(1) };
                 Verdict::Adopted(Why::Outcome)
@@ -125,7 +126,7 @@ impl SessionBeliefs {
     }
 
     pub fn cart(&self) -> &Cart {
-        static EMPTY: Cart = Cart { lines: Vec::new(), total: None };
+        static EMPTY: Cart = Cart { lines: Vec::new(), total: None, bill: None };
         self.cart.as_ref().map_or(&EMPTY, Belief::value)
     }
 
@@ -142,6 +143,11 @@ impl SessionBeliefs {
 
     pub fn wish(&self) -> Option<&Belief<Need>> {
         self.wish.as_ref()
+    }
+
+    /// These beliefs after the shopper has withdrawn her consent.
+    pub fn without_views(&self) -> Self {
+        Self { views: Views::default(), ..self.clone() }
     }
 
     pub fn views(&self) -> &Views {

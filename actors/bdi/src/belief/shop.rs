@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::product::Product;
 use super::response::Response;
-use super::{Belief, Change, Verdict, Why, revise_listing, revise_market};
+use super::{Belief, Change, Verdict, Why, revise_listing, revise_market, revise_repeat};
 use crate::command::ShopCommand;
 use crate::id::{Category, ProductId, Sku};
 use crate::percept::{Percept, ShopEvent};
@@ -21,6 +21,7 @@ pub struct ShopBeliefs {
     products: OrdMap<ProductId, Arc<Product>>,
     skus: OrdMap<Sku, ProductId>,
     gtins: OrdMap<String, Sku>,
+    shop_ids: OrdMap<Arc<str>, Sku>,
     categories: OrdMap<Category, OrdSet<ProductId>>,
     /// Each product that has a price and a category, at its lowest price.
     by_price: OrdSet<(Category, Decimal, ProductId)>,
@@ -37,11 +38,18 @@ pub struct Revision {
     pub product: Option<ProductId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
+    /// A figure was reported again, and only its time is new. That is never journaled.
+    #[serde(skip)]
+    pub is_repeat: bool,
 }
 
 impl Revision {
+    fn new(verdict: Verdict, product: Option<&ProductId>) -> Self {
+        Self { verdict, product: product.cloned(), changes: Vec::new(), is_repeat: false }
+    }
+
     pub fn rejected(why: Why) -> Self {
-        Self { verdict: Verdict::Rejected(why), product: None, changes: Vec::new() }
+        Self::new(Verdict::Rejected(why), None)
     }
 
     /// Whether a variant now has more in stock than was believed.
@@ -59,7 +67,7 @@ impl ShopBeliefs {
         // A routine look that changes nothing is not journaled, so nothing may be learned from it.
         let is_news = revision.verdict.is_adopted()
             || (matches!(percept.content, ShopEvent::CompetitorPrice { .. }) && !revision.verdict.is_rejected());
-        if let Some(before) = before.filter(|_| is_news) {
+        if let Some(before) = before.filter(|_| is_news && !revision.is_repeat) {
             if let (ShopEvent::Listed { .. }, Some(listed)) = (&percept.content, self.products.get(&before.id)) {
                 revision.changes = revise_listing::changes(&before, listed);
             }
@@ -70,7 +78,7 @@ impl ShopBeliefs {
 
     fn product_in(&self, event: &ShopEvent) -> Option<&Arc<Product>> {
         match event {
-            ShopEvent::Listed { sheet } => self.products.get(&sheet.id),
+            ShopEvent::Listed { sheet, .. } => self.products.get(&sheet.id),
             ShopEvent::Done { command, .. } => self.products.get(command.product()),
             ShopEvent::Due { product } => self.products.get(product),
             event => Some(self.resolve(event.subject()?)?.0),
@@ -82,9 +90,9 @@ impl ShopBeliefs {
             return Revision::rejected(Why::FromTheFuture);
         }
         let (verdict, product) = match &percept.content {
-            ShopEvent::Listed { sheet } => {
+            ShopEvent::Listed { sheet, former } => {
                 let known = self.products.get(&sheet.id).map(Arc::as_ref);
-                let (verdict, product) = revise_listing::list(known, sheet, percept, now);
+                let (verdict, product) = revise_listing::list(known, (sheet, former), percept, now);
                 if verdict.is_adopted() {
                     self.replace(&sheet.id, Some(product));
                 }
@@ -105,20 +113,27 @@ impl ShopBeliefs {
                 let changes = std::mem::replace(&mut self.is_paused, *paused) != *paused;
                 let verdict =
                     if changes { Verdict::Adopted(Why::OperatorSaysSo) } else { Verdict::Unchanged(Why::SameValue) };
-                return Revision { verdict, product: None, changes: Vec::new() };
+                return Revision::new(verdict, None);
             }
             ShopEvent::MerchantDecision { product, .. } => (Verdict::Unchanged(Why::NoClaim), product),
             ShopEvent::Done { command, .. } => (self.note_outcome(command, percept, now), command.product()),
             ShopEvent::Due { product } => (self.forget_outdated(product, now, &policy.beliefs), product),
         };
-        Revision { verdict, product: Some(product.clone()), changes: Vec::new() }
+        Revision::new(verdict, Some(product))
     }
 
     fn observe(&mut self, subject: &str, percept: &Percept<ShopEvent>, now: Time, policy: &Policy) -> Revision {
         let Some((old, sku)) = self.resolve(subject) else {
             return Revision::rejected(Why::UnknownSubject);
         };
-        let (mut product, id, mut changes) = (Product::clone(old), old.id.clone(), Vec::new());
+        let (id, knows_repeats) = (old.id.clone(), policy.edition >= Edition::Third);
+        if let Some(noted) =
+            knows_repeats.then(|| revise_repeat::note(old, sku, percept, now, &policy.beliefs)).flatten()
+        {
+            self.products.insert(id.clone(), noted);
+            return Revision { is_repeat: true, ..Revision::new(Verdict::Unchanged(Why::SameValue), Some(&id)) };
+        }
+        let (mut product, mut changes) = (Product::clone(old), Vec::new());
         let verdict = revise_market::observe(&mut product, sku, percept, now, policy, &mut changes);
         if verdict.is_adopted() && matches!(percept.content, ShopEvent::Price { .. }) {
             price_key(old).and_then(|key| self.by_price.remove(&key));
@@ -127,7 +142,7 @@ impl ShopBeliefs {
         if !verdict.is_rejected() {
             self.products.insert(id.clone(), Arc::new(product));
         }
-        Revision { verdict, product: Some(id), changes }
+        Revision { changes, ..Revision::new(verdict, Some(&id)) }
     }
 
     /// For a change that no index depends on.
@@ -196,6 +211,9 @@ impl ShopBeliefs {
                     continue;
                 }
                 self.skus.remove(&variant.sku);
+                if let Some(key) = variant.shop_id().filter(|key| self.sku_of(key) == Some(&variant.sku)) {
+                    self.shop_ids.remove(key);
+                }
                 if let Some(gtin) =
                     variant.gtin().map(gtin_key).filter(|key| self.gtins.get(*key) == Some(&variant.sku))
                 {
@@ -213,6 +231,7 @@ impl ShopBeliefs {
         let Some(product) = product else { return };
         for variant in &product.variants {
             self.skus.insert(variant.sku.clone(), id.clone());
+            self.shop_ids.extend(variant.shop_id.clone().map(|key| (key, variant.sku.clone())));
             if let Some(gtin) = variant.gtin() {
                 self.gtins.insert(gtin_key(gtin).to_owned(), variant.sku.clone());
             }
@@ -234,8 +253,22 @@ impl ShopBeliefs {
         self.products.get(self.skus.get(sku)?)
     }
 
+    /// The variant that a connected shop knows by this key.
+    pub fn sku_of(&self, shop_id: &str) -> Option<&Sku> {
+        self.shop_ids.get(shop_id)
+    }
+
     pub fn in_category(&self, category: &Category) -> impl Iterator<Item = &Arc<Product>> {
         self.categories.get(category).into_iter().flatten().filter_map(|id| self.products.get(id))
+    }
+
+    /// Up to `count` others of its category on either side of its price, each with its price.
+    pub(crate) fn around_in_price(&self, product: &Product, count: usize) -> Vec<(Decimal, &ProductId)> {
+        let Some(key) = price_key(product) else { return Vec::new() };
+        let is_alike = |(category, ..): &&(Category, _, _)| *category == key.0;
+        let below = self.by_price.range(..key.clone()).rev().take_while(is_alike).take(count);
+        let above = self.by_price.range(key.clone()..).take_while(is_alike).filter(|other| **other != key).take(count);
+        below.chain(above).map(|(_, price, id)| (*price, id)).collect()
     }
 
     /// Up to `count` others of its category, each with its price.
@@ -244,14 +277,9 @@ impl ShopBeliefs {
         product: &Product,
         count: usize,
     ) -> impl Iterator<Item = (Decimal, &Arc<Product>)> {
-        let mut around = Vec::new();
-        if let Some(key) = price_key(product) {
-            let (below, above) = (self.by_price.range(..key.clone()).rev(), self.by_price.range(key.clone()..));
-            around.extend(below.take(count + 1).chain(above.take(count + 1)));
-            around.retain(|(category, _, id)| *category == key.0 && *id != key.2);
-            around.sort_by_key(|(_, price, _)| (*price - key.1).abs());
-        }
-        around.into_iter().take(count).filter_map(|(_, price, id)| Some((*price, self.products.get(id)?)))
+        let (mut around, own) = (self.around_in_price(product, count), product.price_of(None));
+        around.sort_by_key(|(price, _)| own.map(|own| (*price - own.amount).abs()));
+        around.into_iter().take(count).filter_map(|(price, id)| Some((price, self.products.get(id)?)))
     }
 
     pub fn categories(&self) -> impl Iterator<Item = &Category> {

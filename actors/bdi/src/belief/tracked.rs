@@ -6,12 +6,15 @@ use serde::{Deserialize, Serialize};
 use super::{Belief, Verdict, Why};
 use crate::money::{Money, share};
 use crate::policy::BeliefPolicy;
-use crate::time::after;
+use crate::time::{Time, after};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Tracked<T> {
     #[serde(default = "Option::default", skip_serializing_if = "Option::is_none")]
     pub believed: Option<Belief<T>>,
+    /// The latest report of the same value. It only keeps older observations out, so no journal needs it.
+    #[serde(default = "Option::default", skip_serializing_if = "Option::is_none")]
+    repeat: Option<Box<Belief<T>>>,
     /// An implausible observation that waits for a second one.
     #[serde(default = "Option::default", skip_serializing_if = "Option::is_none")]
     held: Option<Box<Held<T>>>,
@@ -31,7 +34,7 @@ struct Held<T> {
 
 impl<T> Default for Tracked<T> {
     fn default() -> Self {
-        Self { believed: None, held: None, listed: None, undated: false }
+        Self { believed: None, repeat: None, held: None, listed: None, undated: false }
     }
 }
 
@@ -44,12 +47,41 @@ impl<T: Copy + PartialEq> Tracked<T> {
         self.held.as_ref().map(|held| &held.seen).or(self.believed.as_ref())
     }
 
-    fn knows_newer_than(&self, seen: &Belief<T>) -> bool {
-        !self.undated && self.believed.as_ref().is_some_and(|known| known.observed_at > seen.observed_at)
+    pub fn last_report(&self) -> Option<&Belief<T>> {
+        self.repeat.as_deref().or(self.believed.as_ref())
+    }
+
+    pub fn repeat_after(&self, at: Time) -> Option<&Belief<T>> {
+        self.repeat.as_deref().filter(|repeat| repeat.observed_at > at)
+    }
+
+    fn dated(&self) -> Option<Time> {
+        self.repeat.as_deref().or(self.believed.as_ref().filter(|_| !self.undated)).map(|known| known.observed_at)
+    }
+
+    pub fn knows_newer_than(&self, at: Time) -> bool {
+        self.dated() > Some(at)
+    }
+
+    pub fn note_repeat(&mut self, seen: Belief<T>) {
+        if self.dated() < Some(seen.observed_at) {
+            self.repeat = Some(seen.into());
+        }
+    }
+
+    pub fn forget_if(&mut self, is_outdated: impl FnOnce(&mut Belief<T>) -> bool) {
+        if self.believed.take_if(is_outdated).is_some() {
+            self.repeat = None;
+        }
+    }
+
+    /// Whether a report would change nothing but the time.
+    pub fn is_repeated_by(&self, value: T, at: Time) -> bool {
+        self.value() == Some(value) && self.held.is_none() && !self.knows_newer_than(at)
     }
 
     pub fn observe(&mut self, seen: Belief<T>) -> Verdict {
-        if self.knows_newer_than(&seen) {
+        if self.knows_newer_than(seen.observed_at) {
             return Verdict::Rejected(Why::OlderObservation);
         }
         let verdict = match self.value() {
@@ -58,7 +90,7 @@ impl<T: Copy + PartialEq> Tracked<T> {
             Some(_) => Verdict::Adopted(Why::NewerObservation),
         };
         self.held.take_if(|held| held.seen.observed_at <= seen.observed_at);
-        (self.believed, self.undated) = (Some(seen), false);
+        (self.believed, self.repeat, self.undated) = (Some(seen), None, false);
         verdict
     }
 
@@ -91,7 +123,7 @@ impl Tracked<Money> {
         evidence: Option<&str>,
         policy: &BeliefPolicy,
     ) -> Verdict {
-        if plausible || self.knows_newer_than(&seen) {
+        if plausible || self.knows_newer_than(seen.observed_at) {
             return self.observe(seen);
         }
         let confirms = self.held.as_ref().is_some_and(|held| {

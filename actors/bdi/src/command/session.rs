@@ -149,6 +149,10 @@ pub enum Say {
     Discount {
         product: ProductId,
     },
+    /// The shop has taken the promotion with this label out of the cart.
+    DiscountGone {
+        label: String,
+    },
     /// Other products than those sought are reduced. They get no cards, so that the list stays.
     ReducedElsewhere {
         items: Vec<Showing>,

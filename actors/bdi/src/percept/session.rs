@@ -31,6 +31,10 @@ pub enum SessionEvent {
         asked: Vec<LineChange>,
         cart: Option<Cart>,
     },
+    /// A connected shop's cart, between two messages.
+    CartRead {
+        cart: Cart,
+    },
     /// Empty where the shop could not tell.
     DeliveryQuoted {
         deliveries: Vec<Delivery>,
@@ -66,7 +70,8 @@ impl SessionEvent {
             Self::Found { findings } => findings.products.clone(),
             Self::CartWritten { asked, .. } => asked.iter().map(|change| change.product.clone()).collect(),
             Self::Viewed { product } => vec![product.clone()],
-            Self::DeliveryQuoted { .. }
+            Self::CartRead { .. }
+            | Self::DeliveryQuoted { .. }
             | Self::OrdersRead { .. }
             | Self::Closed { .. }
             | Self::Ordered { .. }

@@ -3,6 +3,7 @@
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
+use crate::belief::former::Former;
 use crate::command::ShopCommand;
 use crate::id::{IntentionId, ProductId, Sku};
 use crate::listing::{Limits, Listing, PricePoint};
@@ -15,6 +16,9 @@ pub enum ShopEvent {
     /// The shop's own description of a product.
     Listed {
         sheet: Box<ProductSheet>,
+        /// What was known of it, and of its variants, when they were last delisted.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        former: Vec<Former>,
     },
     Delisted {
         product: ProductId,
@@ -75,6 +79,10 @@ pub enum ShopEvent {
 }
 
 impl ShopEvent {
+    pub fn listed(sheet: ProductSheet) -> Self {
+        Self::Listed { sheet: sheet.into(), former: Vec::new() }
+    }
+
     /// The SKU, product or GTIN of which a feed speaks.
     pub fn subject(&self) -> Option<&str> {
         match self {
@@ -136,6 +144,9 @@ pub struct VariantSheet {
     pub options: Options,
     /// Gross.
     pub price: Option<Decimal>,
+    /// The shop could not say whether another price replaces it, so a known one stands.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_price_unsure: bool,
     /// Gross. What it costs when it is not on sale.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub regular_price: Option<Decimal>,

@@ -47,13 +47,15 @@ pub struct Policy {
 }
 
 /// Which faden's way of deciding applies. It is no setting: a journal names it, so that it replays as it was made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Edition {
     /// That of format 1. It learns nothing, and ends a discount whose competitor's price has grown old.
     First,
-    #[default]
+    /// That of format 2. It takes each repeated figure as news, and bounds neither a pause nor a neighbour search.
     Second,
+    #[default]
+    Third,
 }
 
 impl Edition {

@@ -115,12 +115,15 @@ impl Default for StrategyPolicy {
 }
 
 impl StrategyPolicy {
-    /// The narrowest category's floor or the brand's, and the higher of the two where both are set.
+    /// The highest of those that are set for its categories and its brand. On one path, the narrowest level's counts.
     pub fn floor_for(&self, listing: &Listing) -> Decimal {
-        let by_category = self.margin_floor_by_category.iter();
-        let by_category = by_category.filter_map(|(path, floor)| Some((depth_of(path, &listing.category)?, *floor)));
+        let narrowest = |category| {
+            let floors = self.margin_floor_by_category.iter();
+            floors.filter_map(|(path, floor)| Some((depth_of(path, category)?, *floor))).max()
+        };
         let by_brand = self.margin_floor_by_brand.iter().filter(|(brand, _)| is_same_name(brand, &listing.brand));
-        let floors = by_category.max().map(|(_, floor)| floor).into_iter().chain(by_brand.map(|(_, floor)| *floor));
+        let floors =
+            listing.categories().filter_map(narrowest).map(|(_, floor)| floor).chain(by_brand.map(|(_, floor)| *floor));
         floors.max().unwrap_or(self.margin_floor_percent)
     }
 

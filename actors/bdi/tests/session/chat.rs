@@ -73,7 +73,7 @@ impl Chat {
             let listing = Listing { title: id.into(), category: category.into(), ..Listing::default() };
             let variants = names.into_iter().map(variant).collect();
             let sheet = ProductSheet { id: id.into(), shop_id: None, currency: Currency::CHF, listing, variants };
-            chat.observe(ShopEvent::Listed { sheet: sheet.into() });
+            chat.observe(ShopEvent::listed(sheet));
         }
         chat.say([seek("shoes", Manner::Plain)]);
         chat

@@ -4,7 +4,7 @@ use faden_bdi::percept::ShopEvent;
 use faden_bdi::reconsider::strategy::Blocker;
 use rust_decimal::dec;
 
-use crate::shop::{COMMITMENTS, NONE, Shop, blockers};
+use crate::shop::{COMMITMENTS, NONE, Shop, blockers, sheet};
 
 #[test]
 fn a_product_that_sells_well_by_itself_is_no_neighbour() {
@@ -43,4 +43,23 @@ fn switching_neighbours_off_ends_their_discounts_and_no_other() {
         shop.stock("FLAG-43", 30);
         assert_eq!(shop.discounts(), ["FLAG 24"]);
     }
+}
+
+#[test]
+fn a_neighbour_is_sought_among_the_hundred_nearest_prices_on_either_side() {
+    let answer = |in_between: u32| {
+        let mut shop = Shop::new();
+        for number in 0..in_between {
+            let mut sheet = sheet("FLAG");
+            sheet.id = format!("FLAG{number}").into();
+            for variant in &mut sheet.variants {
+                (variant.sku, variant.stock) = (format!("{}/{number}", variant.sku).into(), Some(0));
+            }
+            shop.hear(ShopEvent::listed(sheet));
+        }
+        shop.stock("FLAG-43", 4);
+        shop.undercut("FLAG", 153);
+        shop.discounts().concat()
+    };
+    assert_eq!([answer(99), answer(100)], ["NEAR 24", "FAR 22"]);
 }

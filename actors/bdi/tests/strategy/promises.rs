@@ -80,8 +80,7 @@ fn our_own_cut_is_the_reason_also_when_it_comes_with_the_catalogue() {
     shop.undercut("FLAG", 189);
     let mut sheet = crate::shop::sheet("FLAG");
     sheet.variants.iter_mut().for_each(|variant| variant.price = Some(dec!(195)));
-    let (revision, _) =
-        shop.step(&faden_bdi::percept::Percept::new("file", shop.now, ShopEvent::Listed { sheet: sheet.into() }));
+    let (revision, _) = shop.step(&faden_bdi::percept::Percept::new("file", shop.now, ShopEvent::listed(sheet)));
     assert_eq!((revision.changes[0].belief.as_str(), revision.changes[0].to.as_deref()), ("price", Some("CHF 195.00")));
     assert_eq!(shop.ends(Kind::Discount), [(Status::Abandoned, Reason::OwnPriceCut)]);
 }

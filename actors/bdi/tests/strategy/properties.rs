@@ -65,7 +65,7 @@ fn listing() -> impl Strategy<Value = ShopEvent> {
         if moves {
             sheet.listing.category = "Shoes > Hiking".into();
         }
-        ShopEvent::Listed { sheet: sheet.into() }
+        ShopEvent::listed(sheet)
     })
 }
 

@@ -119,7 +119,7 @@ impl Shop {
     pub fn list(&mut self, id: &str, change: impl FnOnce(&mut ProductSheet)) -> Decision {
         let mut sheet = sheet(id);
         change(&mut sheet);
-        self.hear(ShopEvent::Listed { sheet: sheet.into() })
+        self.hear(ShopEvent::listed(sheet))
     }
 
     pub fn undercut(&mut self, subject: &str, amount: u32) -> Decision {

@@ -5,6 +5,7 @@ offer-size = Letztes Mal hattest du { axis-size } { $size }. Soll ich sie wieder
 remembered = Du hattest dir { $product } angesehen.
 not-remembered = Unter den Produkten, die du angesehen hast, finde ich das nicht. Hast du den Namen noch?
 discount = Mit der Anmeldung zum Newsletter erhältst du { $percent } % Rabatt auf { $product }, längstens bis { $until }.
+discount-for-subscriber = Dank deinem Newsletter-Abo gibt es im Warenkorb { $percent } % Rabatt auf { $product }, längstens bis { $until }.
 confidential = Dazu kann ich nichts sagen. Bei Produkten, Preisen und deinem Warenkorb helfe ich gern.
 bad-quantity = Bestellen lassen sich { $min } bis { $max } Stück. Wie viele möchtest du?
 bad-quantity-step = Bestellen lassen sich { $min } bis { $max } Stück, in Schritten von { $step }. Wie viele möchtest du?

@@ -36,11 +36,15 @@ impl Document {
         document.read(rest, Field::Subtitle, languages);
         document.read(&listing.brand, Field::Brand, languages);
         let translated = listing.translations.values().flat_map(|texts| texts.category.split('>'));
+        listing.keywords.iter().for_each(|keyword| document.read(keyword, Field::Title, languages));
+        let further = listing.also_in.iter().flat_map(|category| category.levels());
+        let further = further.filter(|level| !listing.category.levels().contains(level)).unique().collect_vec();
         let texts = titles(product).chain(listing.category.levels()).chain(translated);
+        let texts = texts.chain(further.iter().copied()).chain(listing.keywords.iter().map(String::as_str));
         let parts = texts.flat_map(|text| subject::parts(text, languages)).collect_vec();
         let levels: Vec<_> = listing.category.levels().collect();
         // The narrowest level counts twice.
-        for level in levels.iter().chain(levels.last()) {
+        for level in levels.iter().chain(levels.last()).chain(&further) {
             let joins = |(_, token, next): (&Token, &Token, &Token)| {
                 token.shape == Shape::Comma || (has_cue(token, Cue::And, languages) && !next.is_glued)
             };

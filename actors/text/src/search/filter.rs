@@ -174,7 +174,7 @@ pub(crate) fn prices<'a>(
     let may_fit = listed.variants().iter().any(|variant| has_options(&variant));
     let current = may_fit.then(|| scene.catalogue.beliefs.product(listed.id().as_str())).flatten();
     let variants = current.into_iter().flat_map(|product| product.variants());
-    let available = variants.filter(|variant| variant.units() != Some(0)).filter(has_options);
+    let available = variants.filter(|variant| scene.catalogue.is_available(variant)).filter(has_options);
     available.map(|variant| scene.catalogue.price(variant).map(|price| price.amount))
 }
 

@@ -30,8 +30,7 @@ impl Writer<'_> {
     /// What singles the product out for this wish. Where nothing does, what it is.
     pub(super) fn reason(&self, offer: &Offer, showing: &Showing) -> String {
         let quote = |words: &[String]| passage::phrase(words, offer, self.setting.language);
-        let variant = offer.variants.iter().find(|variant| Some(&variant.sku) == showing.sku.as_ref());
-        let regular = variant.and_then(|variant| variant.regular_price);
+        let regular = self.shown_variant(showing).and_then(|variant| variant.regular_price);
         let stated = match &showing.rationale {
             Some(Rationale::Words(words)) => quote(words),
             Some(Rationale::Cheapest) => Some(self.fill("reason-cheapest", &[])),

@@ -60,7 +60,7 @@ impl Writer<'_> {
         let product =
             if is_uniform || fitting.is_empty() { self.title(&offer.id) } else { self.name(&offer.id, &item.options) };
         match self.price_steps(&fitting) {
-            Some(prices) => self.tell("answer-prices", &[("product", &product), ("prices", &prices)]),
+            Some(prices) => self.tell("answer-prices", &[("product", &product), ("prices", &self.noted(prices, None))]),
             None => self.tell("answer-price", &[("product", &product), ("price", &self.price(item))]),
         }
         let priced = fitting.iter().find(|variant| Some(&variant.sku) == item.sku.as_ref());
@@ -93,6 +93,10 @@ impl Writer<'_> {
             [] if offer.fitting(&item.options).next().is_none() => self.no_such_variant(&offer.id, &item.options),
             [] if item.price.is_none() => self.tell("not-for-sale", &[("product", &product)]),
             [] => self.tell("sold-out", &[("product", &product)]),
+            _ if offer.comes_at.is_some() => {
+                self.tell("answer-price", &[("product", &product), ("price", &self.price(item))]);
+                self.push(&self.availability(offer, item));
+            }
             [OfferedVariant { units: Some(units), options, .. }] => {
                 let product = self.name(&offer.id, options);
                 self.tell("answer-units", &[("product", &product), ("price", &price), ("units", &units.to_string())]);
@@ -112,6 +116,9 @@ impl Writer<'_> {
         if !item.is_buyable && item.price.is_some() {
             return self.fill("sold-out", &[("product", &self.name(&offer.id, &item.options))]);
         }
+        if let Some(release) = self.release_sentence(offer) {
+            return release;
+        }
         let axes = offer.variants.first().into_iter().flat_map(|variant| variant.options.keys());
         let open = axes.filter(|axis| !item.options.contains_key(*axis)).filter_map(|axis| {
             let mut values = Some(offer.values(axis, &item.options)).filter(|values| !values.is_empty())?;
@@ -119,6 +126,10 @@ impl Writer<'_> {
             Some(self.fill("answer-values", &[("axis", &self.axis(axis)), ("values", &self.enumerate("and", &values))]))
         });
         open.collect_vec().join(" ")
+    }
+
+    pub(super) fn release_sentence(&self, offer: &Offer) -> Option<String> {
+        Some(self.fill("answer-coming", &[("product", &self.title(&offer.id)), ("date", &self.date(offer.comes_at?))]))
     }
 
     pub(super) fn no_such_variant(&mut self, product: &ProductId, options: &Options) {

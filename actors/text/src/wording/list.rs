@@ -51,8 +51,7 @@ impl Writer<'_> {
 
     /// With the regular price, where it is on sale.
     fn reduced_price(&self, item: &Showing) -> String {
-        let variant = item.sku.as_ref().and_then(|sku| self.setting.offers.variant(sku));
-        match variant.and_then(|(_, variant)| variant.regular_price) {
+        match self.shown_variant(item).and_then(|variant| variant.regular_price) {
             Some(regular) => {
                 self.fill("price-reduced", &[("price", &self.price(item)), ("regular", &self.money(regular))])
             }

@@ -6,6 +6,7 @@ mod answer;
 mod card;
 mod cart;
 mod delivery;
+mod discount;
 mod list;
 mod passage;
 mod prose;
@@ -21,7 +22,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use self::card::{Card, CardVariant, Quantities};
+pub use self::card::{Card, CardVariant, PriceNotes, Quantities};
+pub use self::cart::Charge;
 pub use self::passage::passages;
 pub use self::prose::{Piece, Prose, Source};
 pub use self::style::{Style, title};

@@ -44,7 +44,13 @@ impl Writer<'_> {
             Piece::Product(at) => Some(self.title(&items.get(*at)?.product)),
             Piece::Price(at) => Some(self.price(items.get(*at)?)),
             Piece::Stock(at) => {
-                Some(self.fill(if items.get(*at)?.is_buyable { "in-stock" } else { "out-of-stock" }, &[]))
+                let item = items.get(*at)?;
+                let release =
+                    self.offer(&item.product).and_then(|offer| self.release(offer)).filter(|_| item.is_buyable);
+                Some(
+                    release
+                        .unwrap_or_else(|| self.fill(if item.is_buyable { "in-stock" } else { "out-of-stock" }, &[])),
+                )
             }
         });
         self.push(&filled.collect::<String>());

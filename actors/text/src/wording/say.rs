@@ -3,7 +3,6 @@
 use faden_bdi::advice::Choice;
 use faden_bdi::command::Say;
 use faden_bdi::id::ProductId;
-use faden_bdi::policy::Audience;
 use itertools::Itertools;
 
 use super::Writer;
@@ -34,6 +33,7 @@ impl Writer<'_> {
             Say::NotRemembered => self.tell("not-remembered", &[]),
             Say::NotListed { name } => self.tell("not-listed", &[("name", name)]),
             Say::Discount { product } => self.discount(product),
+            Say::DiscountGone { label } => self.tell("discount-gone", &[("name", label)]),
             Say::ReducedElsewhere { items } => self.reduced_elsewhere(items),
             Say::NoBargain => self.tell("no-bargain", &[]),
             Say::Confidential => self.tell("confidential", &[]),
@@ -133,13 +133,6 @@ impl Writer<'_> {
         let sizes = std::mem::take(&mut self.answers);
         self.ask_yes_or_no("offer-size", &[("size", size)]);
         self.answers.extend(sizes);
-    }
-
-    fn discount(&mut self, product: &ProductId) {
-        let Some(discount) = self.offer(product).and_then(|offer| offer.discount) else { return };
-        let (percent, until) = (discount.percent.to_string(), self.date(discount.until));
-        let id = if discount.audience == Audience::Everyone { "discount-for-everyone" } else { "discount" };
-        self.tell(id, &[("product", &self.title(product)), ("percent", &percent), ("until", &until)]);
     }
 
     fn lead_back(&mut self, label: &str, products: &[ProductId]) {

@@ -5,7 +5,7 @@ use faden_bdi::command::Showing;
 use faden_bdi::id::{ProductId, Sku};
 use faden_bdi::money::Money;
 use faden_bdi::need::{ANYTHING, Options};
-use faden_bdi::offer::Offer;
+use faden_bdi::offer::{Offer, OfferedVariant};
 use faden_bdi::time::Time;
 use fluent_bundle::FluentArgs;
 use itertools::Itertools;
@@ -48,7 +48,7 @@ impl<'a> Style<'a> {
         filled
     }
 
-    fn fill(&self, id: &str, args: &[(&str, &str)]) -> String {
+    pub(super) fn fill(&self, id: &str, args: &[(&str, &str)]) -> String {
         self.language.text(id, &self.args(args))
     }
 
@@ -116,13 +116,40 @@ impl<'a> Writer<'a> {
         self.style.money(money)
     }
 
-    /// With "from" where another variant that fits costs more.
+    /// With "from" where another variant that fits costs more, and with what the shop notes beside it.
     pub(super) fn price(&self, showing: &Showing) -> String {
         let Some(price) = showing.price else { return self.fill("price-unknown", &[]) };
-        match self.offer(&showing.product).is_some_and(|offer| has_dearer(offer, showing)) {
+        let price = match self.offer(&showing.product).is_some_and(|offer| has_dearer(offer, showing)) {
             true => self.fill("price-from", &[("price", &self.money(price))]),
             false => self.money(price),
-        }
+        };
+        self.noted(price, self.shown_variant(showing))
+    }
+
+    pub(super) fn noted(&self, price: String, variant: Option<&OfferedVariant>) -> String {
+        self.price_note(variant).map_or(price.clone(), |note| format!("{price} ({note})"))
+    }
+
+    pub(super) fn shown_variant(&self, showing: &Showing) -> Option<&'a OfferedVariant> {
+        self.offer(&showing.product)?.variants.iter().find(|variant| Some(&variant.sku) == showing.sku.as_ref())
+    }
+
+    /// That a price is net, what a unit of the contents costs, and the lowest price before a reduction.
+    pub(super) fn price_note(&self, variant: Option<&OfferedVariant>) -> Option<String> {
+        let is_net = self.setting.beliefs.cart().bill.as_ref().is_some_and(|bill| bill.is_net);
+        let details = variant.and_then(|variant| variant.details.as_deref());
+        let per_unit = details.and_then(|it| it.per_unit.as_ref());
+        let notes = [
+            is_net.then(|| self.fill("price-net", &[])),
+            per_unit.map(|(price, unit)| format!("{} / {unit}", self.money(*price))),
+            details.and_then(|it| it.lowest_before).map(|it| self.fill("price-lowest", &[("price", &self.money(it))])),
+        ];
+        Some(notes.into_iter().flatten().join(", ")).filter(|notes| !notes.is_empty())
+    }
+
+    /// When it comes, for a product that is not out yet.
+    pub(super) fn release(&self, offer: &Offer) -> Option<String> {
+        Some(self.fill("coming", &[("date", &self.date(offer.comes_at?))]))
     }
 
     /// "For CHF 20" or "from CHF 20".

@@ -2,9 +2,9 @@
 <manifest xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
           xsi:noNamespaceSchemaLocation="https://raw.githubusercontent.com/shopware/shopware/trunk/src/Core/Framework/App/Manifest/Schema/manifest-3.0.xsd">
     <meta>
-        <name>Faden</name>
-        <label>faden shopping assistant</label>
-        <label lang="de-DE">faden Einkaufsberatung</label>
+        <name>%NAME%</name>
+        <label>%LABEL% shopping assistant</label>
+        <label lang="de-DE">%LABEL% Einkaufsberatung</label>
         <author>faden</author>
         <copyright>faden</copyright>
         <version>%VERSION%</version>
@@ -14,6 +14,11 @@
         <registrationUrl>%URL%/shopware/register</registrationUrl>
         <secret>%SECRET%</secret>
     </setup>
+    <admin>
+        <module name="console" source="%URL%/shopware/admin" parent="sw-marketing" position="50">
+            <label>%LABEL%</label>
+        </module>
+    </admin>
     <permissions>
         <read>product</read>
         <read>product_price</read>
@@ -22,6 +27,7 @@
         <read>product_media</read>
         <read>media</read>
         <read>category</read>
+        <read>main_category</read>
         <read>property_group</read>
         <read>property_group_option</read>
         <read>tax</read>
@@ -61,6 +67,7 @@
         <webhook name="product_price.deleted" event="product_price.deleted" url="%URL%/shopware/webhook"/>
         <webhook name="checkout.order.placed" event="checkout.order.placed" url="%URL%/shopware/webhook"/>
         <webhook name="state_enter.order.state.cancelled" event="state_enter.order.state.cancelled" url="%URL%/shopware/webhook"/>
+        <webhook name="order.written" event="order.written" onlyLiveVersion="true" url="%URL%/shopware/webhook"/>
         <webhook name="app.activated" event="app.activated" url="%URL%/shopware/webhook"/>
         <webhook name="app.deactivated" event="app.deactivated" url="%URL%/shopware/webhook"/>
         <webhook name="app.deleted" event="app.deleted" url="%URL%/shopware/webhook"/>

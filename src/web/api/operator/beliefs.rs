@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json, Path, Query};
-use faden_actors::admin::audit::Channel;
+use faden_actors::admin::audit::Author;
 use faden_actors::store::history::Seen;
 use faden_bdi::listing::Listing;
 use faden_bdi::time::Time;
@@ -150,7 +150,7 @@ pub(crate) async fn import_prices(
         unit,
         columns: columns.map_err(|cause| Problem::bad_request(format!("`columns`: {cause}")))?,
     };
-    let request = Request { bytes: file.bytes.clone(), options, dry_run, via: Channel::Api, page: None };
+    let request = Request { bytes: file.bytes.clone(), options, dry_run, by: Author::Api, page: None };
     Ok(Json(intake::import(&site.agent, &site.settings.prices.rates, request).await?))
 }
 

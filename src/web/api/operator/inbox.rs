@@ -2,7 +2,7 @@
 
 use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json, Path, Query};
-use faden_actors::admin::audit::Channel;
+use faden_actors::admin::audit::Author;
 use faden_actors::admin::inbox::Closing;
 use faden_actors::{Error, code};
 use faden_bdi::intention::{Reason, Status};
@@ -41,7 +41,7 @@ pub(crate) async fn close(
 ) -> Reply<Outcome> {
     let (agent, id) = (&site.agent, id.as_str().into());
     let session = session_of(agent, &id, within.session).await?.ok_or(Error::NotFound("request"))?;
-    if let Closing::Ended(status) = agent.inbox.close(&id, &session, None, Channel::Api).await? {
+    if let Closing::Ended(status) = agent.inbox.close(&id, &session, None, Author::Api).await? {
         return Err(Problem::new(StatusCode::CONFLICT, format!("cannot close {id}, which is {}", code(&status))));
     }
     Ok(Json(Outcome { id: id.to_string(), status: code(&Status::Achieved), reason: code(&Reason::Closed) }))

@@ -4,7 +4,7 @@ use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json, Path, Query};
 use chrono::Utc;
 use faden_actors::admin::approvals::Decided;
-use faden_actors::admin::audit::Channel;
+use faden_actors::admin::audit::Author;
 use faden_actors::admin::sessions::Standing;
 use faden_actors::{Agent, Error, code};
 use faden_bdi::id::{IntentionId, SessionId};
@@ -217,7 +217,7 @@ async fn rule(
     let (id, agent) = (IntentionId::from(id), &site.agent);
     let session = session_of(agent, &id, session).await?;
     let Decided { status, reason, is_followed } =
-        agent.approvals.decide(&id, session.as_ref(), decision, terms, Channel::Api).await?;
+        agent.approvals.decide(&id, session.as_ref(), decision, terms, Author::Api).await?;
     if (decision, status) == (MerchantDecision::Approve, Status::Proposed) {
         let detail = format!("cannot approve {id} on those terms: its figures have changed, so look at it again");
         return Err(Problem::new(StatusCode::CONFLICT, detail));
@@ -283,7 +283,7 @@ pub(crate) struct Switch {
 }
 
 async fn switch(agent: &Agent, paused: bool) -> Reply<Switch> {
-    agent.approvals.pause(paused, Channel::Api).await?;
+    agent.approvals.pause(paused, Author::Api).await?;
     Ok(Json(Switch { paused, open_commands: agent.world().strategy.outbox().count() }))
 }
 

@@ -24,6 +24,7 @@ pub(super) fn routes(config: &mut ServiceConfig) {
     config
         .service(resource("/metrics").get(metrics::metrics))
         .service(resource("/v1/status").get(status::status))
+        .service(resource("/v1/sync").post(status::sync))
         .service(resource("/v1/proposals").get(proposals::proposals))
         .service(resource("/v1/products/{product}/why").get(proposals::why_product))
         .service(resource("/v1/kpi").get(status::kpi))

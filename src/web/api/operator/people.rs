@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use actix_web::web::{Data, Json, Path, Query};
-use faden_actors::admin::audit::Channel;
+use faden_actors::admin::audit::Author;
 use faden_actors::admin::privacy::{Erased, Export, Person};
 use faden_actors::store::journal::{self, SessionStep};
 use faden_bdi::belief::customer::CustomerBeliefs;
@@ -75,7 +75,7 @@ pub(crate) async fn customer(_: Operator, site: Data<Site>, id: Path<String>, as
     responses((status = OK, body = Export)),
 )]
 pub(crate) async fn export_session(_: Operator, site: Data<Site>, id: Path<String>) -> Reply<Export> {
-    Ok(Json(site.agent.privacy.export(&Person::Session(id.trim().into()), Channel::Api).await?))
+    Ok(Json(site.agent.privacy.export(&Person::Session(id.trim().into()), Author::Api).await?))
 }
 
 /// All that is held on a customer
@@ -84,7 +84,7 @@ pub(crate) async fn export_session(_: Operator, site: Data<Site>, id: Path<Strin
     responses((status = OK, body = Export)),
 )]
 pub(crate) async fn export_customer(_: Operator, site: Data<Site>, id: Path<String>) -> Reply<Export> {
-    Ok(Json(site.agent.privacy.export(&Person::Customer(id.trim().into()), Channel::Api).await?))
+    Ok(Json(site.agent.privacy.export(&Person::Customer(id.trim().into()), Author::Api).await?))
 }
 
 /// Erase a session
@@ -92,7 +92,7 @@ pub(crate) async fn export_customer(_: Operator, site: Data<Site>, id: Path<Stri
     delete, path = "/v1/sessions/{session}", params(("session" = String, Path)), responses((status = OK, body = Erased))
 )]
 pub(crate) async fn erase_session(_: Operator, site: Data<Site>, id: Path<String>) -> Reply<Erased> {
-    Ok(Json(site.agent.privacy.erase(&Person::Session(id.trim().into()), Channel::Api).await?))
+    Ok(Json(site.agent.privacy.erase(&Person::Session(id.trim().into()), Author::Api).await?))
 }
 
 /// Erase a customer, with all their sessions
@@ -101,5 +101,5 @@ pub(crate) async fn erase_session(_: Operator, site: Data<Site>, id: Path<String
     responses((status = OK, body = Erased)),
 )]
 pub(crate) async fn erase_customer(_: Operator, site: Data<Site>, id: Path<String>) -> Reply<Erased> {
-    Ok(Json(site.agent.privacy.erase(&Person::Customer(id.trim().into()), Channel::Api).await?))
+    Ok(Json(site.agent.privacy.erase(&Person::Customer(id.trim().into()), Author::Api).await?))
 }

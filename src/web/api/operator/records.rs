@@ -1,7 +1,7 @@
 //! What has happened: the shop's journal, operators' actions, turns that failed, and dead letters.
 
 use actix_web::web::{Data, Json, Path, Query};
-use faden_actors::admin::audit::{Action, Channel};
+use faden_actors::admin::audit::{Action, Author};
 use faden_actors::admin::conversations::Miss;
 use faden_actors::ports::store::{EntryId, Take};
 use faden_actors::queue::dead_letters::DeadLetter;
@@ -84,7 +84,7 @@ pub(crate) struct Retried {
     post, path = "/v1/dead-letters/{id}/retry", params(("id" = String, Path)), responses((status = OK, body = Retried))
 )]
 pub(crate) async fn retry(_: Operator, site: Data<Site>, id: Path<EntryId>) -> Reply<Retried> {
-    Ok(Json(Retried { entry: site.agent.approvals.retry(*id, Channel::Api).await? }))
+    Ok(Json(Retried { entry: site.agent.approvals.retry(*id, Author::Api).await? }))
 }
 
 /// Discard a dead letter
@@ -93,6 +93,6 @@ pub(crate) async fn retry(_: Operator, site: Data<Site>, id: Path<EntryId>) -> R
     responses((status = OK, body = Object, example = json!({}))),
 )]
 pub(crate) async fn discard(_: Operator, site: Data<Site>, id: Path<EntryId>) -> Reply<Value> {
-    site.agent.approvals.discard(*id, Channel::Api).await?;
+    site.agent.approvals.discard(*id, Author::Api).await?;
     Ok(Json(json!({})))
 }

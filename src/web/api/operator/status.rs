@@ -3,15 +3,19 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use actix_web::HttpResponse;
 use actix_web::web::{Data, Json, Query};
 use chrono::{Days, NaiveDate, Utc};
+use faden_actors::admin::audit::Author;
 use faden_actors::ports::store::{EntryId, Take};
 use faden_actors::store::keys;
 use faden_actors::store::kpi::{Counts, by_day};
 use faden_actors::supervision::{ComponentHealth, Health};
+use faden_actors::world::SyncReport;
 use faden_actors::{Agent, Error, code};
 use faden_bdi::money::Currency;
 use faden_bdi::policy::Mode;
+use faden_bdi::time::Time;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -45,6 +49,9 @@ pub(crate) struct Status {
     /// Shoppers' requests that staff have yet to close.
     #[serde(default)]
     pub open_requests: usize,
+    /// The latest read of the whole catalogue that has ended.
+    #[serde(default)]
+    pub sync: Option<SyncReport>,
     /// Of this replica.
     pub actors: Vec<Health>,
     /// The other parts of this replica.
@@ -92,6 +99,7 @@ impl Status {
             queue: Backlog { length, lag_seconds: lag.as_millis() as f64 / 1000.0, done: world.head.queue },
             dead_letters,
             open_requests: agent.inbox.count().await?,
+            sync: world.head.sync.clone(),
             actors: agent.health().into(),
             components: agent.component_health(),
         })
@@ -102,6 +110,30 @@ impl Status {
 #[utoipa::path(get, path = "/v1/status", responses((status = OK, body = Status)))]
 pub(crate) async fn status(_: Operator, site: Data<Site>) -> Reply<Status> {
     Ok(Json(Status::of(&site.agent).await?))
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub(crate) struct SyncAsked {
+    /// It is done once `sync.began_at` of the status has reached this.
+    #[schema(value_type = String, format = DateTime)]
+    pub asked_at: Time,
+}
+
+#[derive(Debug, Serialize, Deserialize, clap::Args, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct SyncOptions {
+    /// Believe it even if much of the catalogue is gone
+    #[arg(long)]
+    #[param(required = false)]
+    #[serde(default)]
+    confirm: bool,
+}
+
+/// Read the whole catalogue now
+#[utoipa::path(post, path = "/v1/sync", params(SyncOptions), responses((status = ACCEPTED, body = SyncAsked)))]
+pub(crate) async fn sync(_: Operator, site: Data<Site>, options: Query<SyncOptions>) -> Result<HttpResponse, Problem> {
+    let asked_at = site.agent.approvals.sync(options.confirm, Author::Api).await?;
+    Ok(HttpResponse::Accepted().json(SyncAsked { asked_at }))
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]

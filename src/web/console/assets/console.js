@@ -43,3 +43,6 @@ if (proposals) {
     for (const box of proposals.querySelectorAll("input")) if (box.type === "checkbox") box.checked = target.checked;
   });
 }
+
+// Shopware's Administration shows an error in place of a module that does not say this.
+if (parent !== window) parent.postMessage("sw-app-loaded", "*");

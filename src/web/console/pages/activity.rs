@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use actix_web::HttpResponse;
 use actix_web::web::Query;
-use faden_actors::admin::audit::{ActionKind, Channel};
+use faden_actors::admin::audit::ActionKind;
 use faden_actors::ports::store::EntryId;
 use faden_actors::queue::dead_letters::DeadLetter;
 use faden_actors::store::keys;
@@ -62,6 +62,9 @@ pub(in crate::web::console) async fn show(request: ConsoleRequest, Query(Start {
                                 (_, Some(subject)) => small { (subject) },
                                 (_, None) => {}
                             }
+                            @if let Some(id) = &action.user {
+                                small { (request.site.settings.shopware.admin_users.name_of(id).unwrap_or(id)) }
+                            }
                         }
                         td.wide { (l.term("via", &action.via)) }
                         td.number.soft { (time(action.at)) }
@@ -109,12 +112,12 @@ impl Letter {
 }
 
 pub(in crate::web::console) async fn retry(Submitted(request, letter): Submitted<Letter>) -> Page {
-    let place = request.agent().approvals.retry(letter.id, Channel::Console).await?;
+    let place = request.agent().approvals.retry(letter.id, request.author).await?;
     request.agent().settled(place, PATIENCE).await;
     Ok(letter.back("retried"))
 }
 
 pub(in crate::web::console) async fn discard(Submitted(request, letter): Submitted<Letter>) -> Page {
-    request.agent().approvals.discard(letter.id, Channel::Console).await?;
+    request.agent().approvals.discard(letter.id, request.author).await?;
     Ok(letter.back("discarded"))
 }

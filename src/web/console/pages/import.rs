@@ -8,7 +8,6 @@ use actix_web::http::{StatusCode, header};
 use actix_web::web::{Bytes, Payload, Query};
 use actix_web::{FromRequest, HttpResponse};
 use clap::ValueEnum;
-use faden_actors::admin::audit::Channel;
 use faden_actors::ports::store::{Guard, Transaction, Write};
 use faden_actors::store::keys;
 use faden_actors::store::record::{decode_some, encode};
@@ -188,7 +187,7 @@ pub(in crate::web::console) async fn take_checked(
 
 async fn read(request: &ConsoleRequest, id: String, bytes: Bytes, options: Options, dry_run: bool) -> Page {
     let (agent, page) = (request.agent(), Some(request.language));
-    let asked = Request { bytes: bytes.clone(), options: options.clone(), dry_run, via: Channel::Console, page };
+    let asked = Request { bytes: bytes.clone(), options: options.clone(), dry_run, by: request.author, page };
     let report = match intake::import(agent, &request.site.settings.prices.rates, asked).await {
         Err(refusal @ Refusal::Unreadable(_)) => Err(refusal.to_string()),
         report => Ok(report?),

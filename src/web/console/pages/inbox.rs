@@ -1,7 +1,6 @@
 //! Shoppers' requests, for staff to deal with and close.
 
 use actix_web::web::Query;
-use faden_actors::admin::audit::Channel;
 use faden_actors::admin::inbox::Closing;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -85,7 +84,7 @@ pub(in crate::web::console) async fn close(
     Submitted(request, Done { id, session, revision }): Submitted<Done>,
 ) -> Page {
     let inbox = &request.agent().inbox;
-    let notice = match inbox.close(&id.into(), &session.into(), revision.parse().ok(), Channel::Console).await? {
+    let notice = match inbox.close(&id.into(), &session.into(), revision.parse().ok(), request.author).await? {
         Closing::Closed => "closed",
         Closing::Changed => "added-to",
         Closing::Ended(_) => "had-ended",

@@ -3,7 +3,6 @@
 use actix_web::web::{Path, Query};
 use chrono::Utc;
 use faden_actors::admin::approvals::Decided;
-use faden_actors::admin::audit::Channel;
 use faden_actors::code;
 use faden_bdi::id::SessionId;
 use faden_bdi::intention::{Kind, Status};
@@ -208,7 +207,7 @@ pub(in crate::web::console) async fn rule(
     let id = id.as_str().into();
     let session = session_of(request.agent(), &id, within.session).await?;
     let Decided { is_followed, status, .. } =
-        request.agent().approvals.decide(&id, session.as_ref(), word.decision, word.terms, Channel::Console).await?;
+        request.agent().approvals.decide(&id, session.as_ref(), word.decision, word.terms, request.author).await?;
     let notice = match word.decision {
         _ if status == Status::Proposed => "changed",
         _ if !is_followed => "overtaken",

@@ -3,7 +3,6 @@
 use actix_web::HttpResponse;
 use actix_web::http::header::ContentDisposition;
 use actix_web::web::Query;
-use faden_actors::admin::audit::Channel;
 use faden_actors::admin::privacy::Person;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -70,7 +69,7 @@ pub(in crate::web::console) async fn form(request: ConsoleRequest, whom: Query<W
 }
 
 pub(in crate::web::console) async fn export(Submitted(request, whom): Submitted<Whom>) -> Page {
-    let export = request.agent().privacy.export(&whom.person(), Channel::Console).await?;
+    let export = request.agent().privacy.export(&whom.person(), request.author).await?;
     if export.is_empty() {
         return Ok(page(
             &request,
@@ -88,7 +87,7 @@ pub(in crate::web::console) async fn erase(Submitted(mut request, whom): Submitt
     if whom.is_sure.is_none() {
         return Ok(page(&request, &whom, html! { p.notice.warn role="alert" { (say!(l, "privacy-unsure")) } }));
     }
-    let erased = request.agent().privacy.erase(&whom.person(), Channel::Console).await?;
+    let erased = request.agent().privacy.erase(&whom.person(), request.author).await?;
     request.open_requests = request.agent().inbox.count().await?;
     let events = erased.queued + erased.dead_letters;
     if erased.customers + erased.sessions + events == 0 {

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use actix_web::web::Query;
 use clap::ValueEnum;
 use faden_actors::Error;
-use faden_actors::admin::audit::Channel;
 use faden_actors::world::World;
 use faden_bdi::id::IntentionId;
 use faden_bdi::intention::{Reason, Status};
@@ -171,7 +170,7 @@ pub(in crate::web::console) async fn decide(
     let chosen = chosen.iter().filter_map(|named| named.split_once(':')).take(ROWS_A_PAGE).collect_vec();
     for (id, terms) in &chosen {
         let (id, terms, agent) = (IntentionId::from(*id), Some((*terms).to_owned()), request.agent());
-        let outcome = agent.approvals.decide(&id, None, decision, terms, Channel::Console).await?;
+        let outcome = agent.approvals.decide(&id, None, decision, terms, request.author).await?;
         // With nothing more to decide, the story shows what came of it.
         if chosen.len() == 1 && outcome.is_followed && agent.world().strategy.proposals().next().is_none() {
             let notice = if decision == MerchantDecision::Approve { "approved" } else { "rejected" };
@@ -201,6 +200,6 @@ pub(in crate::web::console) enum Switch {
 
 pub(in crate::web::console) async fn pause(Submitted(request, switch): Submitted<Switch>) -> Page {
     let paused = matches!(switch, Switch::Pause);
-    request.agent().approvals.pause(paused, Channel::Console).await?;
+    request.agent().approvals.pause(paused, request.author).await?;
     Ok(see_other(if paused { "/console" } else { "/console?notice=resumed" }))
 }

@@ -4,7 +4,7 @@ use actix_web::HttpResponse;
 use actix_web::http::header::ContentDisposition;
 use actix_web::web::Query;
 use faden_actors::Error;
-use faden_actors::admin::audit::{ActionKind, Channel};
+use faden_actors::admin::audit::ActionKind;
 use faden_actors::admin::teaching::Taught;
 use faden_text::language::Faq;
 use faden_text::language::faq::{Entry, Keyword, TOPICS};
@@ -116,7 +116,7 @@ async fn save_answer(request: &ConsoleRequest, lesson: &Lesson) -> Result<Notice
         answer: [(language.into(), text)].into(),
     };
     let answer = Faq([(topic, entry)].into());
-    agent.teaching.change(Channel::Console, ActionKind::Teach, |taught| taught.answers.merge(answer.clone())).await?;
+    agent.teaching.change(request.author, ActionKind::Teach, |taught| taught.answers.merge(answer.clone())).await?;
     for keyword in keywords {
         if finds_products(request, &keyword, language).await? {
             return Ok(Notice::Doubtful(say!(l, "teach-shadows", keyword = keyword)));
@@ -130,7 +130,7 @@ async fn save_synonym(request: &ConsoleRequest, lesson: &Lesson) -> Result<Notic
         return Ok(Notice::Refused(say!(request.language, "teach-needs-words", limit = MAX_PHRASE_CHARS)));
     };
     let add = |taught: &mut Taught| taught.synonyms.extend((!taught.synonyms.contains(&group)).then(|| group.clone()));
-    request.agent().teaching.change(Channel::Console, ActionKind::Teach, add).await?;
+    request.agent().teaching.change(request.author, ActionKind::Teach, add).await?;
     Ok(match finds_products(request, &group[0], &lesson.language).await? {
         true => Notice::Saved,
         false => Notice::Doubtful(say!(request.language, "teach-finds-nothing")),
@@ -149,7 +149,7 @@ pub(in crate::web::console) async fn remove(Submitted(request, unwanted): Submit
         taught.answers.0.remove(&unwanted.topic);
         taught.synonyms.retain(|group| group.join(", ") != unwanted.synonyms);
     };
-    request.agent().teaching.change(Channel::Console, ActionKind::Unteach, remove).await?;
+    request.agent().teaching.change(request.author, ActionKind::Unteach, remove).await?;
     Ok(see_other("/console/teach?notice=untaught"))
 }
 

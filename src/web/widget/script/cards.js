@@ -15,6 +15,7 @@ class CardView {
     /** @type {Record<string, string>} */
     this.chosen = {};
     this.price = element("span", { class: "price" });
+    this.note = element("small", { class: "price-note" });
     this.hint = element("small", { class: "hint", role: "alert" });
     /** @type {(() => void)[]} */
     this.updates = [];
@@ -24,16 +25,17 @@ class CardView {
   draw(number) {
     const { card, render } = this;
     const image = webAddress(card.image) ?? render.storefront.address("imagePattern", card.id);
-    const link = render.storefront.nearby(webAddress(card.link)) ?? render.storefront.address("linkPattern", card.id);
+    const link = this.link;
     const picture = image && element("img", { src: image, alt: "", loading: "lazy" });
     if (picture) picture.addEventListener("error", () => picture.remove());
-    const remark = card.available ? card.reason : render.texts.unavailable;
+    const remark = card.available ? (card.release ?? card.reason) : render.texts.unavailable;
     const body = [
       number && element("span", { class: "number", "aria-hidden": "true" }, number),
       picture,
-      element("span", { class: "name" }, element("span", {}, card.title), remark && element("small", {}, remark), this.price),
+      element("span", { class: "name" }, element("span", {}, card.title), remark && element("small", {}, remark), this.price, this.note),
     ];
     const face = link ? element("a", { class: "card", href: link }, ...body) : element("div", { class: "card" }, ...body);
+    if (link) this.updates.push(() => face.setAttribute("href", this.link ?? link));
     const axes = [...new Set(this.variants.flatMap((variant) => Object.keys(variant.options ?? {})))];
     const rows = axes.map((axis) => this.chips(axis));
     const label = { class: "add", "aria-label": `${render.texts.add}: ${card.title}`, title: render.texts.add };
@@ -84,6 +86,11 @@ class CardView {
     return only?.available && !other ? only : undefined;
   }
 
+  get link() {
+    const { storefront } = this.render;
+    return storefront.nearby(webAddress(this.variant?.link ?? this.card.link)) ?? storefront.address("linkPattern", this.card.id);
+  }
+
   /** @returns {Priced} */
   get priced() {
     return this.variant?.price ? this.variant : this.card;
@@ -94,6 +101,9 @@ class CardView {
     const price = this.render.money(this.priced, this.card.currency);
     const isFrom = this.card.is_from_price && !this.variant;
     this.price.textContent = price ? `${isFrom ? `${texts.from} ` : ""}${price}` : texts.onRequest;
+    const { regular_price_text, price_note } = this.priced;
+    if (regular_price_text) this.price.append(" ", element("s", {}, element("span", { class: "unseen" }, `${texts.before} `), regular_price_text));
+    this.note.textContent = price_note ?? "";
     this.hint.textContent = "";
     this.updates.forEach((update) => update());
   }

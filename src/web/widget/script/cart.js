@@ -26,7 +26,7 @@ class CartView {
     const [before, box] = [this.standing?.cart ?? [], this.panel.cart];
     const lines = (/** @type {CartLine[]} */ cart) => JSON.stringify(cart.map((line) => [line.sku, line.quantity]));
     this.standing = standing;
-    box.hidden = !standing?.cart.length;
+    box.hidden = !standing?.cart.length && !standing?.charges?.length;
     const children = standing ? this.draw(standing) : [];
     if (children.map((child) => child.outerHTML).join("") !== box.innerHTML) {
       // The button that was pressed is drawn anew, and keeps the keyboard.
@@ -39,8 +39,11 @@ class CartView {
   }
 
   /** @param {Standing} standing */
-  draw({ cart, total, total_text, currency }) {
-    const units = cart.reduce((sum, line) => sum + line.quantity, 0);
+  draw({ cart, charges = [], total, total_text, currency }) {
+    const units = [...cart, ...charges].reduce((sum, line) => sum + (line.quantity ?? 0), 0);
+    const charge = (/** @type {Charge} */ { label, quantity, amount_text }) =>
+      element("li", { class: "charge" }, element("span", { class: "line" }, quantity ? `${quantity} × ${label}` : label), element("span", { class: "price" }, amount_text));
+    const rows = [...cart.map((line) => this.line(line, currency)), ...charges.map(charge)];
     const summary = element(
       "summary",
       {},
@@ -49,7 +52,7 @@ class CartView {
       element("span", { class: "price" }, this.render.money({ price: total, price_text: total_text }, currency)),
       icon("more"),
     );
-    return [summary, element("div", {}, element("ul", {}, ...cart.map((line) => this.line(line, currency))), this.checkout())];
+    return [summary, element("div", {}, element("ul", {}, ...rows), this.checkout())];
   }
 
   /**

@@ -27,9 +27,14 @@ class Chat {
     this.unsettled = new Unsettled();
     this.panel = new Panel(this.texts, this.storefront, {
       onSend: (text) => this.send({ text }),
-      onToggle: (isOpen) => (isOpen ? this.refresh() : this.queue(() => this.storefront.reloadIfOutdated())),
+      onToggle: (isOpen) => (isOpen ? this.refresh() : this.queue(() => this.listed.renew())),
     });
     this.cart = new CartView(this.panel, this.render);
+    this.listed = new ListedCart(this.storefront, this.panel);
+    this.notice = new Notice(this.panel, this.render);
+    /** The header's cart, as it was when the daemon last read the cart for a closed panel. */
+    this.badge = new StoredValue("sessionStorage", "faden:badge");
+    this.tabs = new BroadcastChannel(`faden:${this.daemon.sessionsUrl}`);
     /** Requests run one after another, so that an older answer never replaces a newer one. */
     /** @type {Promise<unknown>} */
     this.work = Promise.resolve();
@@ -60,8 +65,18 @@ class Chat {
     this.panel.mount();
     this.clear();
     this.offerStarters();
-    this.storefront.onCartChange(() => this.refresh());
-    this.storefront.onConsentChange(() => this.reportView());
+    this.daemon.adoptEarlier();
+    this.followConsent();
+    this.followLogin();
+    this.storefront.onCartChange((badge) => this.followCart(badge));
+    this.storefront.onConsentChange(() => this.followConsent());
+    this.tabs.onmessage = ({ data }) => {
+      if (data === "left") return this.blank();
+      this.storefront.updateCart();
+      this.queue(() => this.listed.renew(true));
+    };
+    // The browser shows a page from its history as it was left, before any script runs.
+    window.addEventListener("pagehide", () => this.blank());
     // The shopper may have logged out, or gone on talking, in another tab or on a later page.
     document.addEventListener("visibilitychange", () => document.hidden || this.comeBack());
     window.addEventListener("pageshow", (event) => event.persisted && this.comeBack());
@@ -76,20 +91,61 @@ class Chat {
     });
     if (this.isFollowing.get()) this.panel.reopen();
     this.isFollowing.set(null);
-    if (this.storefront.hasNewsOfIdentity()) {
-      this.unsettled.keep(() => false);
-      if (!this.panel.isOpen) this.queue(() => this.daemon.resume());
-    }
-    this.reportView();
+    this.listed.restore();
   }
 
   comeBack() {
-    if (this.panel.isOpen) return this.refresh();
+    if (this.panel.isOpen) this.refresh();
+    else this.queue(async () => this.blank());
+  }
+
+  blank() {
+    this.clear();
+    this.offerStarters();
+    this.cart.show(undefined);
+    this.notice.show(undefined);
+  }
+
+  /** The daemon must hear of each login and logout, also while the panel is closed. */
+  followLogin() {
+    const [{ storefront, daemon }, session, isLoggedIn] = [this, this.daemon.session(), this.storefront.isLoggedIn];
+    if (storefront.hasNewsOfIdentity()) this.unsettled.keep(() => false);
+    if (storefront.isAt("/account/login")) this.tabs.postMessage("left");
+    if (!session) return;
+    if (session.isLoggedIn && isLoggedIn === false) {
+      this.unsettled.keep(() => false);
+      const left = daemon.leave();
+      return this.queue(() => left);
+    }
+    const hasChanged = isLoggedIn !== undefined && isLoggedIn !== !!session.isLoggedIn;
+    if (!hasChanged && !session.isCheckDue && !storefront.hasNewsOfIdentity() && !storefront.mayLogInUnseen()) return;
+    daemon.note({ isLoggedIn: isLoggedIn ?? session.isLoggedIn, isCheckDue: true });
     this.queue(async () => {
-      this.clear();
-      this.offerStarters();
-      this.cart.show(undefined);
+      await this.look();
+      daemon.note({ isCheckDue: storefront.mayLogInUnseen() });
     });
+  }
+
+  /**
+   * The daemon can tell of a line that vanishes only if it has seen that line.
+   * @param {string} badge
+   */
+  followCart(badge) {
+    if (this.panel.isOpen) return this.refresh();
+    if (!this.daemon.session() || this.badge.get() === badge) return;
+    this.badge.set(badge);
+    this.queue(() => this.look());
+  }
+
+  async look() {
+    this.notice.show((await this.daemon.resume())?.notice);
+  }
+
+  followConsent() {
+    const forgotten = this.daemon.followConsent();
+    this.queue(() => forgotten);
+    if (!this.storefront.hasConsent()) this.hasReportedView = false;
+    queueMicrotask(() => this.reportView());
   }
 
   /** @param {() => Promise<unknown>} job One that fails leaves the page as it is. */
@@ -102,7 +158,7 @@ class Chat {
     if (!sku || this.hasReportedView || !this.storefront.hasConsent()) return;
     this.hasReportedView = true;
     this.queue(async () => {
-      await this.daemon.viewed(sku);
+      this.notice.show((await this.daemon.viewed(sku)).notice);
       this.tellPage();
     });
   }
@@ -118,7 +174,7 @@ class Chat {
     this.panel.log.append(this.render.choices(starters));
   }
 
-  /** Asks where the conversation and the cart stand. A closed panel costs the shop no request. */
+  /** Asks where the conversation and the cart stand. */
   refresh() {
     if (!this.panel.isOpen || this.isRefreshDue) return;
     this.isRefreshDue = true;
@@ -135,6 +191,7 @@ class Chat {
       }
       this.offline.remove();
       this.restore(resumed);
+      this.notice.show(resumed?.notice);
       if (this.unsettled.all().length > 0) this.refreshLater();
       else this.retry.after = FIRST_RETRY_MS;
       this.tellPage();
@@ -169,7 +226,7 @@ class Chat {
         this.panel.show(message.isOvertaken ? lost : this.render.trouble(message, this.texts.unsettled));
       });
       this.unsettled.keep((message) => !message.isOvertaken);
-      if (open.length < before) this.storefront.updateBadge();
+      if (open.length < before) this.announceCart();
     }
     if (this.owner && !resumed) this.panel.show(this.render.note(this.texts.restarted));
     if (this.daemon.noteCart(resumed)) this.panel.show(this.render.note(this.texts.cartGone));
@@ -195,6 +252,7 @@ class Chat {
     const asked = this.render.bubble("you", message.text);
     const dots = [0, 1, 2].map(() => element("span", {}));
     this.panel.dropPassing();
+    this.notice.show(undefined);
     this.panel.log.querySelectorAll(".trouble").forEach((it) => it.firstChild?.textContent === asked.textContent && it.remove());
     this.panel.show(asked, element("p", { class: "bubble assistant thinking", "aria-hidden": "true" }, ...dots));
     this.panel.announce(this.texts.thinking);
@@ -220,10 +278,10 @@ class Chat {
     this.tellPage();
     if (this.unsettled.all().length > 0) this.refresh();
     if (hasCartChanged) {
-      this.storefront.updateBadge();
+      this.announceCart();
       this.storefront.publish("cart", answer);
     }
-    if (!this.panel.coversPage) await this.storefront.reloadIfOutdated();
+    if (!this.panel.coversPage) await this.listed.renew();
   }
 
   /**
@@ -277,6 +335,11 @@ class Chat {
     return `${this.daemon.session()?.session} ${epoch}`;
   }
 
+  announceCart() {
+    this.storefront.updateCart();
+    this.tabs.postMessage("cart");
+  }
+
   tellPage() {
     const session = this.daemon.session()?.session;
     if (session) document.dispatchEvent(new CustomEvent("faden:update", { detail: { session } }));
@@ -287,7 +350,7 @@ class Chat {
    * @param {Answer | undefined} answer
    */
   static digest(text, answer) {
-    return answer ? JSON.stringify([text, answer.text, answer.epoch]) : "";
+    return answer ? JSON.stringify([text, answer.text, answer.epoch, answer.choices, answer.wants_checkout]) : "";
   }
 }
 

@@ -54,19 +54,62 @@ class Daemon {
   constructor(scriptUrl, storefront) {
     this.sessionsUrl = new URL("v1/sessions", scriptUrl).href;
     this.storefront = storefront;
-    // A session has one language.
-    this.stored = new StoredValue("localStorage", `faden:session:${storefront.locale}`);
+    // Two storefronts on one host may each have a faden.
+    this.stored = new StoredValue("localStorage", `faden:session:${this.sessionsUrl}`);
     /** It outlasts the session, so that the shopper can be told that her cart went with it. */
-    this.keptCart = new StoredValue("localStorage", `faden:cart:${storefront.locale}`);
+    this.keptCart = new StoredValue("localStorage", `faden:cart:${this.sessionsUrl}`);
   }
 
-  /** @returns {Session | undefined} Without consent, a session is forgotten after an idle hour. */
+  /** An earlier widget kept a session for each language. */
+  adoptEarlier() {
+    const [session, cart] = ["session", "cart"].map((name) => new StoredValue("localStorage", `faden:${name}:${this.storefront.locale}`));
+    const earlier = /** @type {KeptSession | null} */ (session.get());
+    if (earlier && !this.kept) {
+      this.stored.set({ ...earlier, hasViews: this.storefront.hasConsent() });
+      this.keptCart.set(cart.get());
+    }
+    [session, cart].forEach((value) => value.set(null));
+  }
+
+  get kept() {
+    return /** @type {KeptSession | null} */ (this.stored.get());
+  }
+
+  /** @param {Partial<KeptSession>} fields */
+  note(fields) {
+    if (this.kept) this.stored.set({ ...this.kept, ...fields });
+  }
+
+  /** @returns {KeptSession | undefined} Without consent, a session is forgotten after an idle hour. */
   session() {
-    const kept = /** @type {(Session & { usedAt: number }) | null} */ (this.stored.get());
+    const { kept } = this;
     const lifetime = this.storefront.hasConsent() ? 30 * 24 * HOUR_MS : HOUR_MS;
     if (kept?.session && Date.now() - kept.usedAt < lifetime) return kept;
     if (kept) this.stored.set(null);
     return undefined;
+  }
+
+  /** Has the views forgotten once the consent is gone. It needs the key, however idle that is. */
+  async followConsent() {
+    const { kept } = this;
+    if (!kept?.hasViews || this.storefront.hasConsent()) return;
+    await this.tell(kept, "views/forget");
+    this.note({ hasViews: false });
+  }
+
+  /** After a logout, the key goes whether or not the daemon hears of it. */
+  async leave() {
+    const { kept } = this;
+    this.stored.set(null);
+    if (kept) await this.tell(kept, "resume");
+  }
+
+  /**
+   * @param {Session} session
+   * @param {string} route
+   */
+  async tell({ session, token }, route) {
+    await this.post(`/${session}/${route}`, { shop: await this.storefront.pass() }, token);
   }
 
   /**
@@ -75,7 +118,7 @@ class Daemon {
    * @returns {Promise<Answer>}
    */
   say({ id, text, action, page }) {
-    return /** @type {Promise<Answer>} */ (this.inAnySession("messages", { id, text, action, page }));
+    return /** @type {Promise<Answer>} */ (this.inAnySession("messages", { id, text, action, page, locale: this.storefront.locale }));
   }
 
   /**
@@ -97,9 +140,13 @@ class Daemon {
     if (!(session && (await this.inSession(session, "feedback", { message, helpful })))) throw new Refusal(401);
   }
 
-  /** @param {string} sku */
+  /**
+   * @param {string} sku
+   * @returns {Promise<{ notice?: string }>}
+   */
   async viewed(sku) {
-    await this.inAnySession("views", { subject: sku });
+    const noted = this.inAnySession("views", { subject: sku }).finally(() => this.note({ hasViews: true }));
+    return /** @type {{ notice?: string }} */ (await noted);
   }
 
   /** @returns {Promise<Resumed | undefined>} Nothing if there is no conversation. */
@@ -118,7 +165,7 @@ class Daemon {
     if (answer) return answer;
     const opening = { locale: this.storefront.locale, idle: route !== "messages" };
     const opened = /** @type {Session} */ (await this.post("", opening));
-    this.keep(opened);
+    this.stored.set({ session: opened.session, token: opened.token, usedAt: Date.now() });
     return this.post(`/${opened.session}/${route}`, { ...body, shop: await this.storefront.pass() }, opened.token);
   }
 
@@ -132,18 +179,13 @@ class Daemon {
     try {
       const shop = await this.storefront.pass();
       const answer = await this.post(`/${session.session}/${route}`, { ...body, shop }, session.token);
-      this.keep(session);
+      if (this.kept?.session === session.session) this.note({ usedAt: Date.now() });
       return answer;
     } catch (error) {
       if (!(error instanceof Refusal && error.status === 401)) throw error;
       this.stored.set(null);
       return undefined;
     }
-  }
-
-  /** @param {Session} opened */
-  keep({ session, token }) {
-    this.stored.set({ session, token, usedAt: Date.now() });
   }
 
   /**

@@ -25,17 +25,34 @@ class Storefront {
 
   /** Shopware puts an app's script into all storefronts, and faden has the catalogue and carts of one. */
   isServed() {
+    if (this.data.salesChannelId) return this.data.salesChannelId === CHANNEL;
     return this.root === undefined || !ELSEWHERE.includes(location.origin + this.root);
   }
 
-  /** @param {string[]} paths */
+  /** @param {string[]} paths As Shopware has them by default. Its route names a page under any address. */
   isAt(...paths) {
-    return this.root !== undefined && paths.some((path) => location.pathname === this.root + path);
+    const isIt = (/** @type {string} */ path) =>
+      location.pathname === this.root + path || window.activeRoute === `frontend${path.replaceAll("/", ".")}.page`;
+    return this.root !== undefined && paths.some(isIt);
   }
 
   /** A guest has just got an identity, which their order will carry, or a customer has just logged out. */
   hasNewsOfIdentity() {
     return this.isAt("/checkout/confirm", "/account/login");
+  }
+
+  /** @returns {boolean | undefined} An earlier app does not say it, and a page from the history may be outdated. */
+  get isLoggedIn() {
+    const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+    if (navigation?.type === "back_forward") return undefined;
+    if (this.data.loggedIn) return this.data.loggedIn === "1";
+    if (this.isAt("/account/login")) return false;
+    return this.isAt("/account", "/account/order", "/checkout/confirm") || undefined;
+  }
+
+  /** The next page may be a customer's, and not say so. */
+  mayLogInUnseen() {
+    return !this.data.loggedIn && this.isAt("/account/login", "/account/register", "/checkout/register");
   }
 
   /**
@@ -100,24 +117,22 @@ class Storefront {
     document.addEventListener("CookieConfiguration_Update", listener);
   }
 
-  /** @param {() => void} listener Called when the header's cart is drawn again, as after the buy button. */
+  /** @param {(badge: string) => void} listener Called when the header's cart is drawn again, as after the buy button. */
   onCartChange(listener) {
-    const observer = new MutationObserver(listener);
-    document.querySelectorAll("[data-cart-widget]").forEach((badge) => observer.observe(badge, { childList: true }));
+    const badges = [...document.querySelectorAll("[data-cart-widget]")];
+    const observer = new MutationObserver(() => listener(badges.map((badge) => badge.textContent?.trim()).join()));
+    badges.forEach((badge) => observer.observe(badge, { childList: true }));
   }
 
-  /** Nobody must order from a page that lists another cart. */
-  async reloadIfOutdated() {
-    if (!this.isAt("/checkout/cart", "/checkout/confirm") || this.drawnLines === undefined) return;
-    await this.pass();
-    if (this.lines !== this.drawnLines) location.reload();
-  }
-
-  updateBadge() {
+  /** Draws the header's badge again, and the drawer if it is open. */
+  updateCart() {
+    const plugins = (/** @type {string} */ name) => window.PluginManager?.getPluginInstances(name) ?? [];
     try {
-      window.PluginManager?.getPluginInstances("CartWidget").forEach((badge) => badge.fetch());
+      plugins("CartWidget").forEach((badge) => badge.fetch());
+      const drawer = document.querySelector(".cart-offcanvas.show") && window.router?.["frontend.cart.offcanvas"];
+      if (drawer) plugins("OffCanvasCart")[0].openOffCanvas(drawer, false);
     } catch {
-      // A theme without that plugin shows the cart on its next page.
+      // A theme without these plugins shows the cart on its next page.
     }
   }
 

@@ -1,4 +1,6 @@
 // The daemon joins the scripts in this folder into one function, and defines these at its start.
+/** The id of the sales channel that faden serves, once it is known. */
+declare const CHANNEL: string | null;
 /** The domains of the shop's storefronts that faden does not serve. */
 declare const ELSEWHERE: string[];
 declare const IS_INFORMAL: boolean;
@@ -26,6 +28,16 @@ interface Session {
   token: string;
 }
 
+/** What the browser keeps of a session. */
+interface KeptSession extends Session {
+  usedAt: number;
+  hasViews?: boolean;
+  /** As the latest page has shown it. */
+  isLoggedIn?: boolean;
+  /** The daemon has yet to hear who the shopper is now. */
+  isCheckDue?: boolean;
+}
+
 interface Action {
   type: string;
   [field: string]: unknown;
@@ -49,6 +61,8 @@ interface SentMessage extends Message {
 interface Priced {
   price?: string | null;
   price_text?: string;
+  regular_price_text?: string;
+  price_note?: string;
 }
 
 interface Quantities {
@@ -61,12 +75,14 @@ interface Variant extends Priced {
   options?: Record<string, string>;
   available: boolean;
   quantities?: Quantities;
+  link?: string;
 }
 
 interface Card extends Priced {
   id: string;
   title: string;
   reason?: string;
+  release?: string;
   variants?: Variant[];
   currency?: string | null;
   options?: Record<string, string>;
@@ -85,8 +101,16 @@ interface CartLine extends Priced {
   shortage?: "delisted" | "sold_out" | { only_left: number };
 }
 
+interface Charge {
+  label: string;
+  amount_text: string | null;
+  /** Only goods have one. */
+  quantity?: number;
+}
+
 interface Standing {
   cart: CartLine[];
+  charges?: Charge[];
   total: string | null;
   total_text?: string;
   checkout_url?: string;
@@ -108,10 +132,13 @@ interface Answer extends Standing {
 
 interface Resumed extends Standing {
   transcript: { id: string | null; text: string; answer: Answer }[];
+  notice?: string;
 }
 
 interface Window {
-  PluginManager?: { getPluginInstances(name: string): { fetch(): void }[] };
+  PluginManager?: { getPluginInstances(name: string): { fetch(): void; openOffCanvas(url: string, data: false): void }[] };
+  activeRoute?: string;
+  router?: Record<string, string>;
 }
 
 interface DocumentEventMap {

@@ -263,6 +263,7 @@ impl<'a> Deliberation<'a> {
                 self.note_choice(change, then.is_none() && !is_undo);
             }
         }
+        self.watch_discounts();
         self.say(Say::Total);
         self.reopen_emptied();
         if let Some(then) = then.filter(|_| asked.iter().all(|change| cart.quantity(&change.sku) == change.to)) {

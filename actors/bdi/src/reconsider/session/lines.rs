@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Question;
 use super::turn::Deliberation;
+use super::{Agenda, Question};
 use crate::act::{Act, Item};
-use crate::cart::{CartLine, Shortage};
+use crate::cart::{Cart, CartLine, Shortage};
 use crate::command::{LineChange, Say};
 use crate::id::{ProductId, Sku};
 use crate::need::Options;
+use crate::offer::OfferSnapshot;
 
 /// A cart line as of the latest reply. It keeps a name for what the shop no longer lists.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,29 @@ pub struct KnownLine {
     /// As the shopper has been told.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     shortage: Option<Shortage>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shop_id: Option<String>,
+}
+
+impl KnownLine {
+    /// A connected shop takes out what it cannot deliver, without a word.
+    fn correction(&self, cart: &Cart, offers: &OfferSnapshot) -> Option<Say> {
+        let has_new_sku =
+            |line: &CartLine| line.shop_id.is_some() && line.shop_id == self.shop_id && line.sku != self.sku;
+        let left = cart.quantity(&self.sku);
+        if cart.total.is_none() || left >= self.quantity || cart.lines.iter().any(has_new_sku) {
+            return None;
+        }
+        let shortage = Shortage::of(&self.sku, self.quantity, offers).filter(|shortage| shortage.units() == left)?;
+        Some(Say::LineShort { sku: self.sku.clone(), shortage, is_corrected: true })
+    }
+}
+
+impl Agenda {
+    /// What the shop has done to the cart since the latest reply.
+    pub fn corrections(&self, cart: &Cart, offers: &OfferSnapshot) -> Vec<Say> {
+        self.lines.iter().filter_map(|known| known.correction(cart, offers)).collect()
+    }
 }
 
 impl Deliberation<'_> {
@@ -32,13 +56,7 @@ impl Deliberation<'_> {
     /// Tells, once, what has happened to each line since the latest reply.
     pub(super) fn watch_lines(&mut self) {
         let (cart, offers) = (self.inputs.beliefs.cart(), self.inputs.offers);
-        // A connected shop takes out what it cannot deliver, without a word.
-        let corrected = self.agenda.lines.iter().filter(|known| cart.quantity(&known.sku) < known.quantity);
-        let corrected = corrected.filter(|_| cart.total.is_some()).filter_map(|known| {
-            let shortage = Shortage::of(&known.sku, known.quantity, offers)?;
-            let say = Say::LineShort { sku: known.sku.clone(), shortage, is_corrected: true };
-            (shortage.units() == cart.quantity(&known.sku)).then_some(say)
-        });
+        let corrected = self.agenda.corrections(cart, offers).into_iter();
         let news = |line: &CartLine| match line.shortage(offers) {
             Some(shortage) if self.known_line(&line.sku).is_some_and(|it| it.shortage == Some(shortage)) => None,
             Some(shortage) => Some(Say::LineShort { sku: line.sku.clone(), shortage, is_corrected: false }),
@@ -52,6 +70,26 @@ impl Deliberation<'_> {
         news.into_iter().for_each(|say| self.say(say));
     }
 
+    pub(super) fn watch_discounts(&mut self) {
+        let cart = self.inputs.beliefs.cart();
+        let present = cart.discounts().map(|discount| discount.label.clone()).collect();
+        for label in std::mem::replace(&mut self.agenda.discounts, present) {
+            if !cart.is_empty() && !self.agenda.discounts.contains(&label) {
+                self.say(Say::DiscountGone { label });
+            }
+        }
+    }
+
+    /// Follows the cart between replies. A line that the shop has corrected stays as it was, until a reply tells of it.
+    pub(super) fn keep_lines(&mut self) {
+        let (cart, offers) = (self.inputs.beliefs.cart(), self.inputs.offers);
+        let mut untold = self.agenda.lines.clone();
+        untold.retain(|known| known.correction(cart, offers).is_some());
+        self.note_lines(&[]);
+        self.agenda.lines.retain(|line| untold.iter().all(|known| known.sku != line.sku));
+        self.agenda.lines.extend(untold);
+    }
+
     /// A line that this reply speaks of as gone keeps its name until the next.
     pub(super) fn note_lines(&mut self, speech: &[Say]) {
         let (cart, offers) = (self.inputs.beliefs.cart(), self.inputs.offers);
@@ -61,7 +99,15 @@ impl Deliberation<'_> {
                 return Some(KnownLine { quantity, shortage, ..self.known_line(&line.sku)?.clone() });
             };
             let (product, title, options) = (offer.id.clone(), offer.title.clone(), Options::clone(&variant.options));
-            Some(KnownLine { sku: line.sku.clone(), product, title, options, quantity, shortage })
+            Some(KnownLine {
+                sku: line.sku.clone(),
+                product,
+                title,
+                options,
+                quantity,
+                shortage,
+                shop_id: line.shop_id.clone(),
+            })
         };
         let gone = speech.iter().filter_map(|say| match say {
             Say::LineShort { sku, .. } | Say::LineSet { change: LineChange { sku, .. } } if cart.quantity(sku) == 0 => {
@@ -100,10 +146,10 @@ impl Deliberation<'_> {
 
     /// A cart that the shop has just changed must be seen first.
     pub(super) fn check_out(&mut self) {
-        let has_changed = self.has_said(|say| matches!(say, Say::LineShort { .. }));
+        let has_changed = self.has_said(|say| matches!(say, Say::LineShort { .. } | Say::DiscountGone { .. }));
         if !self.fitting_changes().is_empty() {
             self.ask(Question::Confirm { act: Act::FitCart }, Say::AskFitCart);
-        } else if !has_changed && !self.inputs.beliefs.cart().lines.is_empty() {
+        } else if !has_changed && !self.inputs.beliefs.cart().is_empty() {
             self.say(Say::Checkout);
         }
     }

@@ -85,6 +85,9 @@ pub struct Agenda {
     /// The cart as of the latest reply.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     lines: Vec<KnownLine>,
+    /// The labels of that cart's discounts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    discounts: Vec<String>,
     /// Constraints that were stated before any kind of product.
     early: Option<Need>,
     /// The cart changes of the latest turn that made any.

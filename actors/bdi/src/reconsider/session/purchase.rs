@@ -230,6 +230,7 @@ impl Deliberation<'_> {
         );
         self.agenda.undo.clear();
         self.agenda.lines.clear();
+        self.agenda.discounts.clear();
         self.agenda.question = None;
         self.resume_if_idle();
     }

@@ -11,6 +11,7 @@ use crate::intention::{Reason, Status, StatusChange};
 use crate::need::Options;
 use crate::offer::Offer;
 use crate::percept::{Findings, SessionEvent};
+use crate::policy::Edition;
 use crate::request::News;
 
 const MAX_ACTS: usize = 16;
@@ -31,6 +32,7 @@ impl<'a> Deliberation<'a> {
     pub(super) fn run(mut self, event: &SessionEvent) -> Decision {
         match event {
             SessionEvent::Ordered { lines } => self.achieve(lines),
+            SessionEvent::CartRead { .. } => self.keep_lines(),
             SessionEvent::EndedByHand { intention } => {
                 self.turn(intention, Status::Abandoned, Reason::EndedByHand);
                 self.end_request(intention, Status::Abandoned, Reason::EndedByHand);
@@ -99,6 +101,13 @@ impl<'a> Deliberation<'a> {
         }
         if act.changes_cart() && self.agenda.work.is_cart_unread {
             return self.say(Say::CartUnavailable);
+        }
+        if let Act::Ask { item, .. } | Act::Point { item } = &mut act
+            && let Some((_, variant)) = item.sku.as_ref().and_then(|sku| self.inputs.offers.variant(sku))
+            && item.options.is_empty()
+            && self.inputs.policy.edition >= Edition::Third
+        {
+            item.options.clone_from(&variant.options);
         }
         match act {
             Act::Seek { need, manner } => self.seek(need, manner),

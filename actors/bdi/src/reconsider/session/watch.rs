@@ -11,6 +11,7 @@ impl Deliberation<'_> {
         if !self.agenda.work.is_cart_unread {
             self.reopen_emptied();
             self.watch_lines();
+            self.watch_discounts();
         }
         let active = self.agenda.intentions.iter_mut().filter(|intention| intention.is_active());
         let shown = active.flat_map(|intention| &mut intention.plan.shown);

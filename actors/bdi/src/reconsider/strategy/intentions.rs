@@ -165,6 +165,16 @@ impl ProductIntentions {
         self.discount.iter().chain(&self.successor)
     }
 
+    /// Whether a pause has something to end.
+    pub(super) fn is_at_work(&self) -> bool {
+        !self.steers.is_empty() || self.discount.is_some() || self.wait.is_some()
+    }
+
+    pub(super) fn place_in_line(&self, holder: &ProductId) -> Option<(Decimal, ProductId)> {
+        let wait = self.wait.as_ref().filter(|wait| wait.awaited == Awaited::Place)?;
+        Some((wait.weighed_on.threat.undercut_percent(), holder.clone()))
+    }
+
     pub(super) fn holds(&self, id: &IntentionId) -> bool {
         self.steers.iter().any(|steer| steer.id == *id) || self.discounts().any(|discount| discount.id == *id)
     }

@@ -1,10 +1,13 @@
 //! The merchant's word: approving, rejecting or ending an intention, and pausing them all.
 
 use super::review::Review;
-use super::{Awaited, Inputs, Terms};
+use super::{Awaited, Inputs, ProductIntentions, Terms};
 use crate::id::{IntentionId, ProductId};
 use crate::intention::{Reason, Status};
 use crate::percept::{MerchantDecision, ShopEvent};
+use crate::policy::Edition;
+
+const MAX_ENDED_AT_ONCE: usize = 1000;
 
 impl Review<'_> {
     /// A decision on an intention that has ended, or that it does not fit, changes nothing.
@@ -52,7 +55,7 @@ impl Review<'_> {
         if let Some(steer) = self.strategy.steers_on(holder).iter().find(|steer| steer.id == *id) {
             let sku = steer.subject.as_str().into();
             self.edit(holder, |intentions, _| intentions.unsteered.push(sku));
-            return self.end_steer(holder, id, Status::Abandoned, reason);
+            return self.end_steers(holder, |steer| (steer.id == *id).then_some((Status::Abandoned, reason)));
         }
         let Some(discounted) = self.discount_for(holder).map(|discount| discount.plan.product.clone()) else { return };
         // Whoever waits for this product would put a discount straight back on it.
@@ -65,17 +68,28 @@ impl Review<'_> {
         self.end_discounts(holder, reason, |discount| discount.id == *id || !discount.is_active());
     }
 
+    /// Every discount ends at once. Steers have no effect during a pause, so those that are left over fall due.
     pub(super) fn pause(&mut self) {
-        let products: Vec<_> = self.strategy.by_product.keys().cloned().collect();
+        let is_bounded = self.inputs.policy.edition >= Edition::Third;
+        let mut room = if is_bounded { MAX_ENDED_AT_ONCE } else { usize::MAX };
+        let fits = |(_, intentions): &(&ProductId, &ProductIntentions)| {
+            room.checked_sub(intentions.steers.len().max(1)).map(|left| room = left).is_some()
+        };
+        let products: Vec<_> = self.strategy.by_product().take_while(fits).map(|(id, _)| id.clone()).collect();
         products.iter().for_each(|product| self.stand_down(product));
+        for holder in self.strategy.discounted.values().cloned().collect::<Vec<_>>() {
+            self.end_paused_discounts(&holder);
+        }
     }
 
     pub(super) fn stand_down(&mut self, product: &ProductId) {
-        for steer in self.strategy.steers_on(product).to_vec() {
-            self.end_steer(product, &steer.id, Status::Abandoned, Reason::Paused);
-        }
-        self.end_discounts(product, Reason::Paused, |discount| !discount.is_active());
-        self.end_discounts(product, Reason::Paused, |_| true);
+        self.end_steers(product, |_| Some((Status::Abandoned, Reason::Paused)));
+        self.end_paused_discounts(product);
         self.set_wait(product, None);
+    }
+
+    fn end_paused_discounts(&mut self, holder: &ProductId) {
+        self.end_discounts(holder, Reason::Paused, |discount| !discount.is_active());
+        self.end_discounts(holder, Reason::Paused, |_| true);
     }
 }

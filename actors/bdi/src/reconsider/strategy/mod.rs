@@ -10,14 +10,17 @@ mod steer;
 mod terms;
 mod weigh;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use imbl::{OrdMap, OrdSet};
 use review::Review;
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
 pub use self::intentions::{Awaited, Discount, Grounds, ProductIntentions, Steer, StrategyIntention, Wait};
 pub use self::terms::Terms;
+use crate::belief::product::{Product, Variant};
 use crate::belief::shop::{Revision, ShopBeliefs};
 use crate::command::ShopCommand;
 use crate::desire::Ranking;
@@ -36,6 +39,8 @@ pub struct Strategy {
     /// From a discounted product to the one whose intentions hold the discount.
     discounted: OrdMap<ProductId, ProductId>,
     waiting: OrdMap<Awaited, OrdSet<ProductId>>,
+    /// Those that wait for a place, by how far they are undercut.
+    in_line: OrdSet<(Decimal, ProductId)>,
     with_commands: OrdSet<ProductId>,
     /// The products whose intentions hold a trial.
     trials: OrdSet<ProductId>,
@@ -107,7 +112,7 @@ impl Strategy {
     pub(crate) fn reconsider(&mut self, event: &ShopEvent, revision: &Revision, inputs: Inputs) -> Decision {
         let mut review = Review::new(self, inputs);
         match (event, &revision.product) {
-            _ if revision.verdict.is_rejected() => {}
+            _ if revision.verdict.is_rejected() || revision.is_repeat => {}
             (ShopEvent::Pause { paused: true }, _) => review.pause(),
             (ShopEvent::Done { product: holder, command }, _) => review.settle(holder, command),
             (ShopEvent::MerchantDecision { intention, decision, terms, .. }, Some(product)) => {
@@ -133,12 +138,12 @@ impl Strategy {
             let has_aged = || {
                 let Some(product) = beliefs.product(id.as_str()) else { return false };
                 // Days of cover grow as the orders behind the sales rate get old.
-                let mut steered = intentions.steers.iter().filter_map(|steer| product.variant(&steer.subject));
-                steered.any(|variant| is_ample(variant, now, &policy.strategy))
+                self.steered(product).any(|variant| is_ample(variant, now, &policy.strategy))
                     || (intentions.discount.is_some() && product.has_outdated_rival(now, &policy.beliefs))
             };
             deadlines.any(|deadline| deadline <= now)
                 || intentions.wait.as_ref().is_some_and(|wait| wait.awaited == Awaited::Turn)
+                || (beliefs.is_paused() && intentions.is_at_work())
                 || has_aged()
         };
         self.by_product.iter().filter(move |(id, intentions)| is_due(id, intentions)).map(|(id, _)| id)
@@ -162,6 +167,7 @@ impl Strategy {
         if let Some(wait) = &intentions.wait {
             self.waiting.entry(wait.awaited.clone()).or_default().insert(id.clone());
         }
+        self.in_line.extend(intentions.place_in_line(id));
         if !intentions.outbox.is_empty() {
             self.with_commands.insert(id.clone());
         }
@@ -187,6 +193,7 @@ impl Strategy {
                 self.waiting.remove(&wait.awaited);
             }
         }
+        old.place_in_line(id).and_then(|place| self.in_line.remove(&place));
         if !old.outbox.is_empty() {
             self.with_commands.remove(id);
         }
@@ -226,6 +233,12 @@ impl Strategy {
 
     pub fn steers(&self, product: &ProductId, sku: &Sku) -> bool {
         self.steers_on(product).iter().any(|steer| steer.subject == sku.as_str())
+    }
+
+    /// The variants that a `steer` intention protects, in the catalogue's order.
+    pub fn steered<'p>(&self, product: &'p Product) -> impl Iterator<Item = &'p Variant> {
+        let skus: BTreeSet<_> = self.steers_on(product.id()).iter().map(|steer| steer.subject.as_str()).collect();
+        product.variants().iter().map(AsRef::as_ref).filter(move |it: &&Variant| skus.contains(it.sku().as_str()))
     }
 
     /// The unconfirmed commands, each with the product whose intentions hold it.

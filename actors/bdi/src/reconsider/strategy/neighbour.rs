@@ -1,32 +1,31 @@
 //! Finding the product that can answer a competitor in place of a scarce one.
 
+use std::collections::BTreeSet;
+
+use rust_decimal::Decimal;
+
 use super::Awaited;
 use super::review::Review;
 use crate::belief::product::{Product, Variant};
 use crate::id::ProductId;
 use crate::market::{gap_percent, is_ample, room_percent};
 use crate::need::{SIZE, fits};
+use crate::policy::Edition;
 
+/// A neighbour is sought among this many cheaper and as many dearer products, however large the category is.
+const CANDIDATES_A_SIDE: usize = 100;
 /// Fewer recent sales than this say nothing about how well a product sells.
 const TELLING_SALES: u64 = 10;
 
 impl<'a> Review<'a> {
-    pub(super) fn scarce_variants<'p>(&self, product: &'p Product) -> impl Iterator<Item = &'p Variant> {
-        let steers = self.strategy.steers_on(product.id());
-        let variants = product.variants().iter().map(AsRef::as_ref);
-        variants.filter(|variant: &&Variant| steers.iter().any(|steer| steer.subject == variant.sku().as_str()))
-    }
-
     /// Whether `candidate` has a variant that `will_do` for every size that is scarce in `scarce`.
     pub(super) fn covers(&self, candidate: &Product, scarce: &Product, will_do: impl Fn(&Variant) -> bool) -> bool {
-        self.scarce_variants(scarce).all(|wanted| {
-            candidate.variants().iter().any(|variant| {
-                let has_size = match (variant.options().get(SIZE), wanted.options().get(SIZE)) {
-                    (Some(offered), Some(wanted)) => offered == wanted || fits(offered, wanted),
-                    (_, wanted) => wanted.is_none(),
-                };
-                has_size && will_do(variant)
-            })
+        let wanted: BTreeSet<_> = self.strategy.steered(scarce).map(|variant| variant.options().get(SIZE)).collect();
+        let usable = candidate.variants().iter().filter(|variant| will_do(variant));
+        let offered: BTreeSet<_> = usable.map(|variant| variant.options().get(SIZE)).collect();
+        wanted.into_iter().all(|wanted| match wanted {
+            Some(size) => offered.contains(&wanted) || offered.iter().flatten().any(|offered| fits(offered, size)),
+            None => !offered.is_empty(),
         })
     }
 
@@ -68,30 +67,30 @@ impl<'a> Review<'a> {
     }
 
     pub(super) fn is_neighbour(&self, candidate: &Product, scarce: &Product) -> bool {
-        self.can_stand_in(candidate, scarce) && self.could_be_a_neighbour(candidate)
+        self.could_be_a_neighbour(candidate) && self.can_stand_in(candidate, scarce)
+    }
+
+    /// One product is around another if that is around it.
+    fn around(&self, product: &Product) -> Vec<(Decimal, &'a ProductId)> {
+        let count = if self.inputs.policy.edition >= Edition::Third { CANDIDATES_A_SIDE } else { usize::MAX };
+        self.inputs.beliefs.around_in_price(product, count)
     }
 
     pub(super) fn nearest_neighbour(&self, scarce: &Product) -> Option<&'a Product> {
-        let price = scarce.price_of(None)?.amount;
-        let mut nearest = None;
-        for candidate in self.inputs.beliefs.in_category(scarce.category()) {
-            let Some(distance) = candidate.price_of(None).map(|other| (other.amount - price).abs()) else { continue };
-            if nearest.is_none_or(|(_, least)| distance < least) && self.is_neighbour(candidate, scarce) {
-                nearest = Some((candidate.as_ref(), distance));
-            }
-        }
-        nearest.map(|(candidate, _)| candidate)
+        let (own, mut around) = (scarce.price_of(None)?.amount, self.around(scarce));
+        around.retain(|(_, id)| self.strategy.steers_on(id).is_empty());
+        around.sort_by_cached_key(|(price, id)| ((*price - own).abs(), *id));
+        around.into_iter().filter_map(|(_, id)| self.product(id)).find(|other| self.is_neighbour(other, scarce))
     }
 
     /// Wakes the products that lack a neighbour and could use this one.
     pub(super) fn offer_as_neighbour(&mut self, id: &ProductId) {
         let Some(candidate) = self.product(id).filter(|_| !self.strategy.waiting.is_empty()) else { return };
-        let mut waiting = self.strategy.waiting_for(&Awaited::Neighbour(candidate.category().clone())).peekable();
-        if waiting.peek().is_none() || !self.could_be_a_neighbour(candidate) {
-            return;
-        }
+        let waiting = self.strategy.waiting.get(&Awaited::Neighbour(candidate.category().clone()));
+        let Some(waiting) = waiting.filter(|_| self.could_be_a_neighbour(candidate)) else { return };
         let can_use_it = |id: &&ProductId| self.product(id).is_some_and(|scarce| self.can_stand_in(candidate, scarce));
-        let woken: Vec<_> = waiting.filter(can_use_it).cloned().collect();
+        let near = self.around(candidate).into_iter().map(|(_, id)| id).chain([id]).filter(|id| waiting.contains(*id));
+        let woken: BTreeSet<_> = near.filter(can_use_it).cloned().collect();
         woken.iter().for_each(|id| self.wake(id));
     }
 }

@@ -1,6 +1,7 @@
 //! One pass of ρ: from the product that a percept touched to all whose intentions depend on it.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rust_decimal::Decimal;
 
@@ -28,11 +29,13 @@ pub(super) struct Review<'a> {
     /// A stack, with the product of the event on top.
     to_weigh: Vec<ProductId>,
     changed: BTreeSet<ProductId>,
+    /// The beliefs stand still during a step, and a product may have hundreds of offers.
+    threats: RefCell<BTreeMap<ProductId, Option<Threat>>>,
 }
 
 impl<'a> Review<'a> {
     pub fn new(strategy: &'a mut Strategy, inputs: Inputs<'a>) -> Self {
-        let (woken, interrupted, to_weigh, changed) = Default::default();
+        let (woken, interrupted, to_weigh, changed, threats) = Default::default();
         Self {
             strategy,
             inputs,
@@ -42,6 +45,7 @@ impl<'a> Review<'a> {
             interrupted,
             to_weigh,
             changed,
+            threats,
         }
     }
 
@@ -151,9 +155,7 @@ impl<'a> Review<'a> {
 
     /// Of the products that wait for a place, the one that is undercut the most, and by how much.
     fn first_in_line(&self) -> Option<(Decimal, &ProductId)> {
-        let undercut =
-            |id| Some((self.strategy.intentions_for(id)?.wait.as_ref()?.weighed_on.threat.undercut_percent(), id));
-        self.strategy.waiting_for(&Awaited::Place).filter_map(undercut).max()
+        self.strategy.in_line.get_max().map(|(undercut, id)| (*undercut, id))
     }
 
     pub fn has_place_for(&self, id: &ProductId, threat: &Threat) -> bool {
@@ -166,7 +168,8 @@ impl<'a> Review<'a> {
     }
 
     pub fn current_threat(&self, product: &Product) -> Option<Threat> {
-        Threat::to(product, self.inputs.now, self.inputs.policy)
+        let find = || Threat::to(product, self.inputs.now, self.inputs.policy);
+        self.threats.borrow_mut().entry(product.id().clone()).or_insert_with(find).clone()
     }
 
     /// A running discount was promised for its whole time, so its competitor's price stands until there is news of it.
@@ -203,6 +206,11 @@ impl<'a> Review<'a> {
     }
 
     pub fn seed(&self) -> String {
-        format!("{} {}", self.inputs.number, self.decision.status_changes.len())
+        seed(self.inputs.number, &self.decision)
     }
+}
+
+/// What a new intention's id is made from.
+pub(super) fn seed(step: u64, so_far: &Decision) -> String {
+    format!("{step} {}", so_far.status_changes.len())
 }

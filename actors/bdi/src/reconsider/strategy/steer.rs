@@ -1,40 +1,45 @@
 //! Steering shoppers away from scarce variants.
 
-use super::review::Review;
-use super::{Steer, StrategyIntention};
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::review::{Review, seed};
+use super::{Inputs, Steer, StrategyIntention};
 use crate::belief::product::{Product, Variant};
 use crate::desire::{Desire, Situation};
-use crate::id::{IntentionId, ProductId, Sku};
+use crate::id::{ProductId, Sku};
 use crate::intention::{Intention, Proposal, Reason, Status};
 use crate::market::{is_ample, is_scarce};
 use crate::time::after;
 
 impl Review<'_> {
     pub(super) fn review_steering(&mut self, id: &ProductId) {
-        let product = self.product(id);
-        let steers = self.strategy.steers_on(id).iter();
-        let ends: Vec<_> =
-            steers.filter_map(|steer| Some((steer.clone(), self.end_of_steer(steer, product)?))).collect();
-        for (steer, (status, reason)) in &ends {
-            self.end_steer(id, &steer.id, *status, *reason);
+        let (product, steers) = (self.product(id), self.strategy.steers_on(id));
+        let variants = product.filter(|_| !steers.is_empty()).map(Product::by_sku).unwrap_or_default();
+        let is_left_alone = product.is_some_and(|product| product.is_left_alone(self.limits));
+        let end = |steer: &Intention<Steer>| {
+            let steered = product.zip(variants.get(steer.subject.as_str()).copied());
+            Some((steer.subject.clone(), self.end_of_steer(steer, steered, is_left_alone)?))
+        };
+        let ends: BTreeMap<_, _> = steers.iter().filter_map(end).collect();
+        if !ends.is_empty() {
+            self.end_steers(id, |steer| ends.get(&steer.subject).copied());
         }
         self.forget_unsteered(id, product);
-        let Some(product) = product.filter(|product| !product.is_left_alone(self.limits)) else { return };
-        for variant in product.variants() {
+        let Some(product) = product.filter(|_| !is_left_alone) else { return };
+        let unsteered = self.strategy.intentions_for(id).into_iter().flat_map(|it| &it.unsteered).map(Sku::as_str);
+        let taken: BTreeSet<_> =
+            self.strategy.steers_on(id).iter().map(|it| it.subject.as_str()).chain(unsteered).collect();
+        let needs_it = |variant: &&Variant| {
             // Scarcity lasts until stock is ample, also across a deadline.
-            let has_lapsed = |(steer, (status, _)): &(Intention<Steer>, _)| {
-                *status == Status::Expired && steer.subject == variant.sku().as_str() && variant.units() != Some(0)
-            };
-            let needs_it = is_scarce(variant, self.inputs.now, self.limits) || ends.iter().any(has_lapsed);
-            if needs_it && self.is_free_to_steer(id, variant.sku()) && self.wants_to_steer(product, variant) {
-                self.start_steer(id, variant);
-            }
+            let has_lapsed = matches!(ends.get(variant.sku().as_str()), Some((Status::Expired, _)));
+            (is_scarce(variant, self.inputs.now, self.limits) || (has_lapsed && variant.units() != Some(0)))
+                && !taken.contains(variant.sku().as_str())
+                && self.wants_to_steer(product, variant)
+        };
+        let scarce: Vec<_> = product.variants().iter().map(AsRef::as_ref).filter(needs_it).collect();
+        if !scarce.is_empty() {
+            self.start_steers(id, &scarce);
         }
-    }
-
-    fn is_free_to_steer(&self, id: &ProductId, sku: &Sku) -> bool {
-        !self.strategy.steers(id, sku)
-            && self.strategy.intentions_for(id).is_none_or(|intentions| !intentions.unsteered.contains(sku))
     }
 
     /// The merchant's word holds for this shortage, not for the next.
@@ -55,14 +60,16 @@ impl Review<'_> {
         self.desires(self.threat(product).as_ref(), situation).prefers(Desire::AvoidStockOut, Desire::DefendMarketShare)
     }
 
-    fn end_of_steer(&self, steer: &Intention<Steer>, product: Option<&Product>) -> Option<(Status, Reason)> {
-        let Some((product, variant)) = product.and_then(|product| Some((product, product.variant(&steer.subject)?)))
-        else {
-            return Some((Status::Abandoned, Reason::Delisted));
-        };
+    fn end_of_steer(
+        &self,
+        steer: &Intention<Steer>,
+        steered: Option<(&Product, &Variant)>,
+        is_left_alone: bool,
+    ) -> Option<(Status, Reason)> {
+        let Some((product, variant)) = steered else { return Some((Status::Abandoned, Reason::Delisted)) };
         if is_ample(variant, self.inputs.now, self.limits) {
             Some((Status::Achieved, Reason::Restocked))
-        } else if product.is_left_alone(self.limits) {
+        } else if is_left_alone {
             Some((Status::Abandoned, Reason::LeftAlone))
         } else if steer.deadline <= self.inputs.now {
             Some((Status::Expired, Reason::Deadline))
@@ -75,33 +82,39 @@ impl Review<'_> {
         }
     }
 
-    pub(super) fn end_steer(&mut self, id: &ProductId, intention: &IntentionId, status: Status, reason: Reason) {
+    /// All in one edit, which copies the product's intentions.
+    pub(super) fn end_steers(&mut self, id: &ProductId, end: impl Fn(&Intention<Steer>) -> Option<(Status, Reason)>) {
         let now = self.inputs.now;
         self.edit(id, |intentions, decision| {
-            for mut steer in intentions.steers.extract_if(.., |steer| steer.id == *intention) {
+            for mut steer in std::mem::take(&mut intentions.steers) {
+                let Some((status, reason)) = end(&steer) else {
+                    intentions.steers.push(steer);
+                    continue;
+                };
                 steer.turn(status, reason, now, &mut decision.status_changes);
                 decision.ended.push(StrategyIntention::Steer(steer));
             }
         });
     }
 
-    fn start_steer(&mut self, id: &ProductId, variant: &Variant) {
-        let Some(stock) = variant.stock() else { return };
-        let now = self.inputs.now;
-        let proposal = Proposal {
-            seed: self.seed(),
-            subject: variant.sku().to_string(),
-            plan: Steer { product: id.clone() },
-            grounds: stock.clone(),
-            commitment: self.limits.commitment,
-            deadline: after(now, self.limits.steer_duration),
-            reason: Reason::StockScarce,
-        };
+    fn start_steers(&mut self, id: &ProductId, variants: &[&Variant]) {
+        let (Inputs { now, number, .. }, limits) = (self.inputs, self.limits);
         self.edit(id, |intentions, decision| {
-            let mut steer = Intention::propose(proposal, now, &mut decision.status_changes);
-            // Steering moves no money, so it needs no approval.
-            steer.turn(Status::Active, Reason::StockScarce, now, &mut decision.status_changes);
-            intentions.steers.push(steer);
+            for (variant, stock) in variants.iter().filter_map(|variant| Some((variant, variant.stock()?))) {
+                let proposal = Proposal {
+                    seed: seed(number, decision),
+                    subject: variant.sku().to_string(),
+                    plan: Steer { product: id.clone() },
+                    grounds: stock.clone(),
+                    commitment: limits.commitment,
+                    deadline: after(now, limits.steer_duration),
+                    reason: Reason::StockScarce,
+                };
+                let mut steer = Intention::propose(proposal, now, &mut decision.status_changes);
+                // Steering moves no money, so it needs no approval.
+                steer.turn(Status::Active, Reason::StockScarce, now, &mut decision.status_changes);
+                intentions.steers.push(steer);
+            }
         });
     }
 }

@@ -54,7 +54,7 @@ impl<'a> Review<'a> {
     fn grounds(&self, undercut: &Product, target: &Product, threat: Threat) -> Grounds {
         let neighbours_price = (target.id() != undercut.id()).then(|| target.price_of(None)).flatten();
         Grounds {
-            scarce: self.scarce_variants(undercut).map(|variant| variant.sku().clone()).collect(),
+            scarce: self.strategy.steered(undercut).map(|variant| variant.sku().clone()).collect(),
             price: neighbours_price.unwrap_or(threat.ours),
             room_percent: room_percent(target, self.limits),
             threat,
@@ -62,7 +62,7 @@ impl<'a> Review<'a> {
     }
 
     fn note_desires(&mut self, product: &Product, grounds: Option<&Grounds>) -> Ranking {
-        let scarce_units = self.scarce_variants(product).filter_map(Variant::units).min();
+        let scarce_units = self.strategy.steered(product).filter_map(Variant::units).min();
         let is_defending = self.discount_for(product.id()).is_some();
         // A scarce product is answered through a neighbour, whose room is checked when it is chosen.
         let room_percent =

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Reader;
 use super::clause::Clause;
-use super::mention::{Mention, MentionWord};
+use super::mention::{Mention, MentionWord, Pointer};
 use super::tag::Sort;
 use crate::language::cue::Cue;
 use crate::search::Field;
@@ -124,7 +124,14 @@ impl Reader<'_> {
         let is_named = clause.is_topical() && clause.terms().any(is_named) && self.kinds.share(&AFTER_SALES) < POSSIBLE;
         // "The boot that I looked at" tells of the past, and of no order.
         let is_seen = clause.has(Cue::Remembered) && !clause.has(Cue::Bought) && self.kinds.share(&AFTER_SALES) < SURE;
-        let is_about_product = (is_named || is_seen) && clause.meanings.iter().all(|it| it.service.is_none());
+        // A product's number looks like that of an order.
+        let is_coded = clause.mentions.iter().any(|mention| matches!(mention.pointer, Some(Pointer::Code(_))))
+            && self.is_terse
+            && clause.asks_for_goods()
+            && clause.terms().count() == 0
+            && !clause.any(&[Cue::Past, Cue::Human, Cue::Bought, Cue::Not]);
+        let is_about_product =
+            (is_named || is_seen || is_coded) && clause.meanings.iter().all(|it| it.service.is_none());
         is_plain
             || is_about_product
             || (!self.is_only_clause && (is_spelt_out || (is_shopping && self.kinds.share(&AFTER_SALES) < LIKELY)))

@@ -6,7 +6,7 @@ use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta};
 use faden_bdi::time::Time;
 use regex::Regex;
 
-use crate::import::cell::iso_time;
+use super::cell::iso_time;
 
 const NOT_A_DATE: &str = "row-no-date";
 /// The first three letters, in English and German.

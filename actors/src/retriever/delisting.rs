@@ -1,0 +1,83 @@
+//! A read that lacks much of the catalogue is more often a mishap than news. It is held, as τ holds an absurd price,
+//! until the operator confirms it or it has lasted.
+
+use std::time::Duration;
+
+use chrono::Utc;
+use faden_bdi::belief::shop::ShopBeliefs;
+use faden_bdi::id::Sku;
+use faden_bdi::percept::ProductSheet;
+use faden_bdi::time::{Time, after};
+use rust_decimal::Decimal;
+
+use crate::Error;
+use crate::ports::shop::FileEnd;
+use crate::ports::store::Write;
+use crate::shared::Shared;
+use crate::store::keys;
+
+/// A catalogue may shrink by this many variants, or by a quarter, without a question.
+const ALWAYS_BELIEVED: usize = 10;
+/// Time for the sync that it comes with to begin.
+const CONFIRMATION_LASTS: Duration = Duration::from_secs(10 * 60);
+
+pub(crate) fn confirmation() -> [Write; 2] {
+    let key = keys::DELISTING_CONFIRMED;
+    [Write::set(key, keys::RECORD, "1"), Write::expire(key, CONFIRMATION_LASTS)]
+}
+
+pub(super) async fn is_confirmed(shared: &Shared) -> Result<bool, Error> {
+    let has_lasted = held_until(shared).is_some_and(|until| until <= Utc::now());
+    Ok(has_lasted || shared.store().field(keys::DELISTING_CONFIRMED, keys::RECORD).await?.is_some())
+}
+
+pub(super) fn held_until(shared: &Shared) -> Option<Time> {
+    shared.world().head.delisting_held_at.map(|since| after(since, shared.deps.tuning.delisting_hold))
+}
+
+pub(super) fn variants(beliefs: &ShopBeliefs) -> usize {
+    beliefs.products().map(|product| product.variants().len()).sum()
+}
+
+/// Why a catalogue of `known` variants is not believed to have only `left`.
+pub(super) fn doubt_size(known: usize, left: usize) -> Option<String> {
+    (known.saturating_sub(left) > ALWAYS_BELIEVED.max(known / 4))
+        .then(|| format!("the catalogue now lists only {left} of {known} SKUs"))
+}
+
+/// Why a file is taken to be half written.
+pub(super) fn doubt_file(sheets: &[ProductSheet], end: &FileEnd, beliefs: &ShopBeliefs) -> Option<String> {
+    let (known, left) = (variants(beliefs), sheets.iter().map(|sheet| sheet.variants.len()).sum());
+    doubt_size(known, left).or_else(|| match end {
+        FileEnd::Open(sku) => doubt_last_row(sheets, sku, beliefs),
+        FileEnd::Broken if left < known => Some("the product file ends in the middle of a row".to_owned()),
+        _ => None,
+    })
+}
+
+/// A file that is cut inside `219.00` says 21.
+fn doubt_last_row(sheets: &[ProductSheet], sku: &Sku, beliefs: &ShopBeliefs) -> Option<String> {
+    let read = sheets.iter().flat_map(|sheet| &sheet.variants).find(|variant| variant.sku == *sku)?;
+    let known = beliefs.product_of(sku.as_str())?.variant(sku.as_str())?;
+    let is_cut = |(known, read): (Option<Decimal>, Option<Decimal>)| {
+        let digits = |amount: Decimal| amount.normalize().to_string();
+        known.is_some_and(|known| read.is_none_or(|read| read < known && digits(known).starts_with(&digits(read))))
+    };
+    let [price, cost] = [known.price(), known.cost()].map(|belief| belief.map(|it| it.value().amount));
+    [(price, read.price), (cost, read.cost)].into_iter().any(is_cut).then(|| {
+        format!("the product file has no line break after its last row, and that of {:?} looks cut off", sku.as_str())
+    })
+}
+
+/// Whether the sheet can be taken from a file that is in doubt.
+pub(super) fn is_whole(sheet: &ProductSheet, end: &FileEnd, beliefs: &ShopBeliefs) -> bool {
+    beliefs.product(sheet.id.as_str()).is_none_or(|known| known.variants().len() <= sheet.variants.len())
+        && sheet.variants.iter().all(|variant| !matches!(end, FileEnd::Open(sku) if *sku == variant.sku))
+}
+
+pub(super) fn message(doubt: &str, until: Time) -> String {
+    format!(
+        "{doubt}. Nothing is delisted before {} UTC. If it is meant, run `faden sync --confirm`",
+        until.format("%Y-%m-%d %H:%M")
+    )
+}
