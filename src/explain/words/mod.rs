@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use faden_bdi::time::Time;
 use fluent_bundle::concurrent::FluentBundle;
@@ -24,6 +25,8 @@ pub enum Language {
     #[default]
     En,
 }
+
+const DAY_SECONDS: u64 = 24 * 60 * 60;
 
 type Bundle = FluentBundle<FluentResource>;
 
@@ -72,6 +75,14 @@ impl Language {
 
     pub(crate) fn say(self, id: &str, values: &[(&str, &dyn Display)]) -> String {
         self.find(id, values).unwrap_or_else(|| id.to_owned())
+    }
+
+    /// In days where it is whole days, and otherwise as a setting spells it.
+    pub(crate) fn span(self, span: Duration) -> String {
+        match (span.as_secs() / DAY_SECONDS, span.as_secs() % DAY_SECONDS) {
+            (days @ 1.., 0) => say!(self, "days", count = days),
+            _ => humantime::format_duration(span).to_string(),
+        }
     }
 
     /// The words for a variant of one of the core's enums, or its stored name where it has none yet.

@@ -169,12 +169,7 @@ impl<'a> Layout<'a> {
         if time > *now + MAX_ZONE_OFFSET {
             Err(say!(l, "row-future-date", value = value))
         } else if after(time, policy.competitor_price_max_age) < *now {
-            Err(say!(
-                l,
-                "row-old-date",
-                value = value,
-                age = humantime::format_duration(policy.competitor_price_max_age)
-            ))
+            Err(say!(l, "row-old-date", value = value, age = l.span(policy.competitor_price_max_age)))
         } else {
             Ok(Some(time))
         }

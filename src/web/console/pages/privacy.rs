@@ -34,10 +34,6 @@ fn page(request: &ConsoleRequest, whom: &Whom, notice: Markup) -> HttpResponse {
         ("dead_letters", retention.dead_letters),
         ("journal", retention.journal),
     ];
-    let span = |span: std::time::Duration| match (span.as_secs() / 86_400, span.as_secs() % 86_400) {
-        (days @ 1.., 0) => say!(l, "days", count = days),
-        _ => humantime::format_duration(span).to_string(),
-    };
     let content = html! {
         h1 { (say!(l, "menu-privacy")) }
         (notice)
@@ -55,7 +51,7 @@ fn page(request: &ConsoleRequest, whom: &Whom, notice: Markup) -> HttpResponse {
                 h2 { (say!(l, "privacy-kept")) }
                 table {
                     @for (kind, kept) in kept {
-                        tr { td { (l.term("kept", &kind)) small { code { "retention." (kind) } } } td.number { (span(kept)) } }
+                        tr { td { (l.term("kept", &kind)) small { code { "retention." (kind) } } } td.number { (l.span(kept)) } }
                     }
                 }
             }
