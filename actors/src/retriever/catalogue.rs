@@ -50,12 +50,14 @@ struct Reader {
     synced_from: Option<Time>,
     /// While a sync runs: the products read apart from it, and when.
     read_meanwhile: Option<HashMap<ProductId, Time>>,
+    /// The products that the latest sync lacked, and whose delisting is held.
+    held: HashSet<ProductId>,
 }
 
 pub(crate) async fn run(writer: Arc<Writer>) -> Result<(), Error> {
     let (shared, mut pauses) = (writer.shared.clone(), retry_pauses());
-    let mut reader =
-        Reader { writer, next_sync: Some(Instant::now()), is_asked: false, synced_from: None, read_meanwhile: None };
+    let (is_asked, synced_from, read_meanwhile, held) = Default::default();
+    let mut reader = Reader { writer, next_sync: Some(Instant::now()), is_asked, synced_from, read_meanwhile, held };
     let mut world = shared.worlds.clone();
     loop {
         if reader.next_sync.is_some_and(|due| due <= Instant::now()) {
@@ -128,9 +130,11 @@ impl Reader {
         }
         listed.extend(self.read_meanwhile.take().unwrap_or_default().into_keys());
         let doubt = doubt.or_else(|| delisting::doubt_size(known, variants).filter(|_| !is_confirmed));
-        if doubt.is_none() {
-            let gone = world.beliefs.products().map(|product| product.id()).filter(|id| !listed.contains(*id));
-            self.list(Vec::new(), gone.cloned().collect(), Utc::now()).await?;
+        let gone = world.beliefs.products().map(|product| product.id()).filter(|id| !listed.contains(*id)).cloned();
+        self.held.clear();
+        match doubt {
+            Some(_) => self.held.extend(gone),
+            None => self.list(Vec::new(), gone.collect(), Utc::now()).await?,
         }
         let held_at = doubt.as_ref().map(|_| world.head.delisting_held_at.unwrap_or(began_at));
         let until = after(held_at.unwrap_or(began_at), shared.deps.tuning.delisting_hold);
@@ -239,7 +243,7 @@ impl Reader {
             page.sheets.iter().filter_map(|sheet| Some((sheet.shop_id.as_deref()?, &sheet.id))).collect();
         let gone: HashSet<_> = page.gone.iter().map(String::as_str).collect();
         let may_be_renamed = page.sheets.iter().any(|sheet| world.beliefs.product(sheet.id.as_str()).is_none());
-        let (mut delisted, mut parents) = (Vec::new(), Vec::new());
+        let (mut delisted, mut missing, mut parents) = (Vec::new(), Vec::new(), Vec::new());
         let has_lost_variant = |product: &Product| {
             product.variants().iter().filter_map(|variant| variant.shop_id()).any(|id| gone.contains(id))
         };
@@ -248,14 +252,21 @@ impl Reader {
             match read.get(key) {
                 Some(id) if *id == product.id() => {}
                 Some(_) => delisted.push(product.id().clone()),
-                None if gone.contains(key) => delisted.push(product.id().clone()),
+                None if gone.contains(key) => missing.push(product.id().clone()),
                 None if has_lost_variant(product) => parents.push(key.to_owned()),
                 None => {}
             }
         }
-        if !may_be_renamed && !delisted.is_empty() && is_too_much(&delisted, &world.beliefs) {
-            // A sync sees the whole of it, and holds it.
-            (delisted, self.next_sync) = (Vec::new(), Some(Instant::now()));
+        let needs_sync = if world.head.delisting_held_at.is_some() {
+            page.sheets.iter().filter(|sheet| self.held.remove(&sheet.id)).count() > 0
+        } else if delisting::is_for_a_sync(&missing, &world) {
+            true
+        } else {
+            delisted.append(&mut missing);
+            false
+        };
+        if needs_sync {
+            self.next_sync = Some(Instant::now());
         }
         if let Some(meanwhile) = &mut self.read_meanwhile {
             let ids = page.sheets.iter().map(|sheet| &sheet.id).chain(&delisted);
@@ -264,13 +275,6 @@ impl Reader {
         self.list(page.sheets, delisted, page.observed_at).await?;
         Ok(parents)
     }
-}
-
-fn is_too_much(gone: &[ProductId], beliefs: &ShopBeliefs) -> bool {
-    let lost: usize = gone.iter().filter_map(|id| beliefs.product(id.as_str())).map(|it| it.variants().len()).sum();
-    let known = delisting::variants(beliefs);
-    // A full batch is the first of several.
-    gone.len() >= BATCH / 2 || delisting::doubt_size(known, known - lost).is_some()
 }
 
 /// A title, stock figure or plain price has changed. A rule's price, a category or a tax rate changes without a word.

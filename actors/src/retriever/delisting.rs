@@ -5,16 +5,18 @@ use std::time::Duration;
 
 use chrono::Utc;
 use faden_bdi::belief::shop::ShopBeliefs;
-use faden_bdi::id::Sku;
+use faden_bdi::id::{ProductId, Sku};
 use faden_bdi::percept::ProductSheet;
 use faden_bdi::time::{Time, after};
 use rust_decimal::Decimal;
 
 use crate::Error;
+use crate::leader::BATCH;
 use crate::ports::shop::FileEnd;
 use crate::ports::store::Write;
 use crate::shared::Shared;
 use crate::store::keys;
+use crate::world::World;
 
 /// A catalogue may shrink by this many variants, or by a quarter, without a question.
 const ALWAYS_BELIEVED: usize = 10;
@@ -43,6 +45,18 @@ pub(super) fn variants(beliefs: &ShopBeliefs) -> usize {
 pub(super) fn doubt_size(known: usize, left: usize) -> Option<String> {
     (known.saturating_sub(left) > ALWAYS_BELIEVED.max(known / 4))
         .then(|| format!("the catalogue now lists only {left} of {known} SKUs"))
+}
+
+/// Whether products that a read of a few has missed must wait for a sync, which sees how much is gone. The audit reads
+/// discounted products alone, and would end their discounts one by one before any sync has seen a mishap.
+pub(super) fn is_for_a_sync(missing: &[ProductId], World { beliefs, strategy, .. }: &World) -> bool {
+    let has_discount = |id: &ProductId| {
+        strategy.discount_on(id).is_some() || strategy.intentions_for(id).is_some_and(|it| it.discount.is_some())
+    };
+    let lost: usize = missing.iter().filter_map(|id| beliefs.product(id.as_str())).map(|it| it.variants().len()).sum();
+    let is_much = |known: usize| doubt_size(known, known - lost).is_some();
+    // A full batch is the first of several.
+    missing.len() >= BATCH / 2 || missing.iter().any(has_discount) || (lost > 0 && is_much(variants(beliefs)))
 }
 
 /// Why a file is taken to be half written.

@@ -24,7 +24,7 @@ pub use cart::{TaxState, item};
 pub use catalogue::price;
 use parking_lot::{Mutex, MutexGuard};
 pub use wire::{Answer, Call};
-pub use world::World;
+pub use world::{World, random_id};
 
 /// A way for one request to go wrong.
 #[derive(Clone, Debug)]
