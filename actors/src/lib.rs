@@ -28,6 +28,8 @@ pub mod supervision;
 mod system;
 pub mod world;
 
+use sha2::{Digest, Sha256};
+
 pub use self::error::Error;
 pub use self::shared::Dependencies;
 pub use self::system::Agent;
@@ -40,4 +42,9 @@ pub fn code(variant: &impl serde::Serialize) -> String {
 /// `bytes` bytes from a cryptographic generator.
 pub fn random_hex(bytes: usize) -> String {
     hex::encode((0..bytes).map(|_| rand::random::<u8>()).collect::<Vec<_>>())
+}
+
+/// The first `bytes` bytes of the SHA-256, of which there are 32.
+pub fn digest_hex(data: impl AsRef<[u8]>, bytes: usize) -> String {
+    hex::encode(&Sha256::digest(data)[..bytes])
 }

@@ -6,12 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use faden_actors::Agent;
 use faden_actors::admin::audit::Author;
+use faden_actors::digest_hex;
 use faden_actors::ports::store::{Guard, Transaction, Write};
 use faden_actors::store::keys;
 use faden_actors::supervision::Component;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 use super::download::download;
 use super::intake::{Request, import};
@@ -45,7 +45,7 @@ impl Default for Settings {
 /// Only the leading replica fetches, and the store remembers when, so that a restart does not fetch again.
 pub(crate) async fn run(agent: Agent, settings: Settings, max_megabytes: usize) {
     let Some(url) = settings.url.as_ref().map(ExposeSecret::expose_secret) else { return };
-    let key = keys::price_poll(&hex::encode(&Sha256::digest(url)[..8]));
+    let key = keys::price_poll(&digest_hex(url, 8));
     loop {
         tokio::time::sleep(LOOK_EVERY.min(settings.every)).await;
         if !agent.is_leading() {

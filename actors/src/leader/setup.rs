@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
+use crate::digest_hex;
 use crate::ports::shop::Shop;
 use crate::shared::Dependencies;
 use crate::store::record::encode;
@@ -20,7 +20,7 @@ pub(super) struct Setup {
 }
 
 fn digest(section: &impl Serialize) -> String {
-    hex::encode(&Sha256::digest(encode(section))[..6])
+    digest_hex(encode(section), 6)
 }
 
 impl Setup {

@@ -1,8 +1,8 @@
 //! Every key that faden uses. `docs/architecture.md` says what each holds.
 
 use faden_bdi::id::{CustomerId, IntentionId, ProductId, SessionId};
-use sha2::{Digest, Sha256};
 
+use crate::digest_hex;
 use crate::settings::Way;
 
 pub const QUEUE: &str = "faden:percepts";
@@ -92,7 +92,7 @@ pub fn of_session(id: &SessionId) -> impl Iterator<Item = String> + use<> {
 
 /// Hashed, so that the note of an erasure does not name whom it erased.
 pub fn customer(id: &CustomerId) -> String {
-    format!("faden:{{c:{}}}", hex::encode(&Sha256::digest(id.as_str())[..16]))
+    format!("faden:{{c:{}}}", digest_hex(id.as_str(), 16))
 }
 
 pub fn customer_journal(id: &CustomerId) -> String {

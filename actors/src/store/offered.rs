@@ -10,12 +10,12 @@ use faden_bdi::offer::{Offer, OfferedVariant};
 use flate2::Compression;
 use flate2::read::{DeflateDecoder, DeflateEncoder};
 use itertools::Itertools;
-use sha2::{Digest, Sha256};
 
 use super::journal::SessionEntry;
 use super::keys;
 use super::record::{decode, encode};
 use crate::Error;
+use crate::digest_hex;
 use crate::ports::store::{Bytes, Store, Write};
 
 const MAX_VARIANTS_IN_A_JOURNAL: usize = 24;
@@ -49,7 +49,7 @@ pub(crate) async fn set_aside(
     let mut records = Records::new();
     change_offers(entry, is_wide, |offer| {
         let record = encode(&std::mem::take(&mut offer.variants));
-        let digest = hex::encode(&Sha256::digest(&record)[..12]);
+        let digest = digest_hex(&record, 12);
         records.insert(keys::offered(offer.stored_variants.insert(digest)), record);
     });
     let sizes = store.fields(&records.keys().map(|key| (key.as_str(), SIZE)).collect_vec()).await?;

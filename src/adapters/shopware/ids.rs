@@ -1,8 +1,8 @@
 //! The ids of what faden creates in the shop. They tell it from the merchant's, and from another faden's, even after
 //! a lost store.
 
+use faden_actors::digest_hex;
 use faden_bdi::id::IntentionId;
-use sha2::{Digest, Sha256};
 
 use super::settings::DEFAULT_APP_NAME;
 
@@ -15,13 +15,12 @@ pub(super) struct Ids {
 
 impl Ids {
     pub fn of(app_name: &str) -> Self {
-        let own =
-            if app_name == DEFAULT_APP_NAME { "0001".into() } else { hex::encode(&Sha256::digest(app_name)[..4]) };
+        let own = if app_name == DEFAULT_APP_NAME { "0001".into() } else { digest_hex(app_name, 4) };
         Self { prefix: format!("{FAMILY}{own}") }
     }
 
     pub fn derive(&self, owner: &str, part: &str) -> String {
-        let digest = hex::encode(Sha256::digest(format!("{part}\n{owner}")));
+        let digest = digest_hex(format!("{part}\n{owner}"), 16);
         format!("{}{}", self.prefix, &digest[..32 - self.prefix.len()])
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
+use faden_actors::digest_hex;
 use faden_actors::ports::shop::{Order, PastSale, ShopError};
 use faden_bdi::id::{SessionId, Sku};
 use faden_bdi::time::Time;
@@ -10,7 +11,6 @@ use itertools::Itertools;
 use rust_decimal::Decimal;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::admin::{Admin, page};
 use super::cart::MARK;
@@ -145,7 +145,7 @@ pub(super) async fn past_sales(admin: &Admin, placed: Range<Time>) -> Result<Vec
         let rows = search(admin, page(PAGE_SIZE, after, None)).await?;
         for row in rows.iter().filter(|row| placed.contains(&row.order_date_time)) {
             sales.extend(lines(row).enumerate().map(|(place, (sku, quantity))| {
-                let id = hex::encode(&Sha256::digest(format!("past {} {place}", row.id))[..12]);
+                let id = digest_hex(format!("past {} {place}", row.id), 12);
                 PastSale { id, sku, quantity, at: row.order_date_time }
             }));
         }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use faden_actors::digest_hex;
 use faden_bdi::time::Time;
 use secrecy::{ExposeSecret, SecretString};
-use sha2::{Digest, Sha256};
 
 use super::{Catalog, Defaults};
 use crate::import::download::download;
@@ -26,7 +26,7 @@ pub struct Contents {
 }
 
 fn digest(bytes: &[u8]) -> String {
-    hex::encode(&Sha256::digest(bytes)[..8])
+    digest_hex(bytes, 8)
 }
 
 impl Contents {

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::ensure;
 use chrono::{NaiveTime, TimeDelta};
+use faden_actors::digest_hex;
 use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::id::{ProductId, Sku};
 use faden_bdi::market::gap_percent;
@@ -20,7 +21,6 @@ use row::Layout;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 pub use self::columns::{Column, Role, correction};
 pub use super::Problem;
@@ -211,5 +211,5 @@ impl Import {
 }
 
 fn digest(text: &str) -> String {
-    hex::encode(&Sha256::digest(text)[..8])
+    digest_hex(text, 8)
 }

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use actix_web::http::header::{self, EntityTag, IfNoneMatch};
 use actix_web::web::{Data, ServiceConfig};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse};
+use faden_actors::digest_hex;
 use faden_text::language::Address;
 use itertools::Itertools;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 pub(crate) use self::demo::routes as demo_routes;
 use crate::web::problem::resource;
@@ -55,7 +55,7 @@ async fn script(site: Data<Site>, request: HttpRequest) -> HttpResponse {
     );
     // The function keeps every name out of the page's global scope.
     let script = format!("(() => {{\n\"use strict\";\n{given}\n{}\n}})();\n", *CODE);
-    let tag = EntityTag::new_strong(hex::encode(&Sha256::digest(&script)[..12]));
+    let tag = EntityTag::new_strong(digest_hex(&script, 12));
     let is_known =
         matches!(request.get_header(), Some(IfNoneMatch::Items(tags)) if tags.iter().any(|known| known.weak_eq(&tag)));
     let mut response = if is_known { HttpResponse::NotModified() } else { HttpResponse::Ok() };
