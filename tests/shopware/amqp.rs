@@ -37,20 +37,30 @@ impl Relay {
         );
     }
 
-    async fn keeps_a_message_until_the_store_has_it(&self) {
+    async fn keeps_a_message_until_the_store_has_it(&self, exchange: &str) {
         let before = self.inbox.attempts.load(Ordering::SeqCst);
         self.inbox.is_down.store(true, Ordering::SeqCst);
-        self.rabbit.publish("faden", &["3", "4"]).await;
-        eventually("a second attempt", async || {
-            (self.inbox.attempts.load(Ordering::SeqCst) > before + 1).then_some(())
-        })
-        .await;
-        // A new connection would have been delivered it again, which a quorum queue counts.
+        self.rabbit.publish(exchange, &["3", "4"]).await;
+        eventually("a third attempt", async || (self.inbox.attempts.load(Ordering::SeqCst) > before + 2).then_some(()))
+            .await;
         assert!(self.status.borrow().is_err());
         assert_eq!(self.rabbit.take("faden.percepts").await, None);
         self.inbox.is_down.store(false, Ordering::SeqCst);
         self.expect(&["3", "4"]).await;
         assert_eq!(self.rabbit.take("faden.percepts.dead").await, None);
+    }
+
+    async fn uses_up_no_delivery_of_a_quorum_queue(&mut self, settings: &Settings) {
+        self.rabbit.declare_quorum_queue("quorum", "faden.percepts.dead").await;
+        let settings = Settings { queue: "quorum".into(), declare: false, ..settings.clone() };
+        let (report, shutdown) = (watch::Sender::new(Err("starting".into())), CancellationToken::new());
+        let usual = std::mem::replace(&mut self.status, report.subscribe());
+        let task = tokio::spawn(amqp::run(settings, self.inbox.clone(), report, shutdown.clone()));
+        self.until_reading(true).await;
+        self.keeps_a_message_until_the_store_has_it("quorum").await;
+        shutdown.cancel();
+        task.await.unwrap();
+        self.status = usual;
     }
 
     async fn outlives_a_crash_of_the_broker(&mut self) {
@@ -75,7 +85,8 @@ async fn messages_are_relayed_through_an_outage_of_the_store_and_a_crash_of_the_
     relay.until_reading(true).await;
 
     relay.relays_in_order_and_dead_letters_what_is_malformed().await;
-    relay.keeps_a_message_until_the_store_has_it().await;
+    relay.keeps_a_message_until_the_store_has_it("faden").await;
+    relay.uses_up_no_delivery_of_a_quorum_queue(&settings).await;
     relay.outlives_a_crash_of_the_broker().await;
 
     shutdown.cancel();

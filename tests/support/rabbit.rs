@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use lapin::options::{BasicGetOptions, BasicPublishOptions};
-use lapin::{BasicProperties, Channel, Connection, ConnectionProperties};
+use lapin::options::{BasicGetOptions, BasicPublishOptions, QueueDeclareOptions};
+use lapin::types::{AMQPValue, FieldTable};
+use lapin::{BasicProperties, Channel, Connection, ConnectionProperties, ExchangeKind};
 use tempfile::TempDir;
 
 const START_TIMEOUT: Duration = Duration::from_secs(300);
@@ -83,6 +84,21 @@ impl Rabbit {
             );
             assert!(sent.await.unwrap().await.unwrap().is_ack());
         }
+    }
+
+    /// A quorum queue behind an exchange of the same name. It dead-letters what comes back to it even once.
+    pub async fn declare_quorum_queue(&self, name: &str, dead_letters: &str) {
+        let ((_connection, channel), mut arguments) = (self.channel().await, FieldTable::default());
+        for (key, value) in
+            [("x-queue-type", "quorum"), ("x-dead-letter-exchange", ""), ("x-dead-letter-routing-key", dead_letters)]
+        {
+            arguments.insert(key.into(), AMQPValue::LongString(value.into()));
+        }
+        arguments.insert("x-delivery-limit".into(), AMQPValue::LongInt(0));
+        let none = FieldTable::default;
+        channel.exchange_declare(name.into(), ExchangeKind::Fanout, Default::default(), none()).await.unwrap();
+        channel.queue_declare(name.into(), QueueDeclareOptions::durable(), arguments).await.unwrap();
+        channel.queue_bind(name.into(), name.into(), "".into(), Default::default(), none()).await.unwrap();
     }
 
     /// Takes the next message off a queue.
