@@ -171,3 +171,19 @@ fn a_sentence_sets_the_language_and_a_borrowed_word_does_not() {
         ],
     );
 }
+
+#[test]
+fn an_option_is_chosen_by_its_value_whatever_word_that_is() {
+    let shop = Shop::of(
+        "id,item_group_id,title,color,logo,fit,price\n\
+         H1,H,Hoodie,Blue,Yes,,45.00\nH2,H,Hoodie,Blue,No,,42.00\nH3,H,Hoodie,Red,No,,42.00\n\
+         J1,J,Jacket,,,Other,90.00\nJ2,J,Jacket,,,Regular,90.00\n",
+    );
+    let hoodie = "Add the hoodie in blue to my cart";
+    for (order, answer, sku) in
+        [(hoodie, "yes", "H1"), (hoodie, "No.", "H2"), (hoodie, "Logo: yes", "H1"), ("Add the jacket", "other", "J1")]
+    {
+        assert_eq!(shop.chat("en-GB").after(&[order, answer]).cart(), [(sku, 1)], "{answer}");
+    }
+    assert_eq!(shop.chat("en-GB").after(&[hoodie, "no, forget it"]).cart(), []);
+}

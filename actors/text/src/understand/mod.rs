@@ -5,12 +5,12 @@
 mod classify;
 mod figures;
 mod guard;
+mod literal;
 mod page;
 mod request;
 mod rules;
 
 use faden_bdi::act::Act;
-use faden_bdi::advice::Choice;
 use faden_bdi::belief::customer::CustomerBeliefs;
 use faden_bdi::belief::session::SessionBeliefs;
 use faden_bdi::need::SIZE;
@@ -24,7 +24,7 @@ pub use self::request::with_request;
 pub(crate) use self::rules::search_terms;
 use crate::action::{self, Action};
 use crate::language::Faq;
-use crate::language::token::{tokenize, words};
+use crate::language::token::tokenize;
 use crate::search::Scene;
 use crate::search::concept::Matcher;
 use crate::search::overview::narrow;
@@ -69,7 +69,7 @@ pub fn understand(text: &str, scene: &Scene, context: &Context) -> Understanding
 }
 
 fn read(text: &str, scene: &Scene, context: &Context) -> Understanding {
-    if let Some(choice) = chosen(text, context) {
+    if let Some(choice) = literal::choice(text, context) {
         let acts = [narrow(choice, scene, context.agenda)].into_iter().chain(on_page(context)).collect();
         return Understanding { acts, orders: Vec::new(), is_sure: true, is_plain_order: true };
     }
@@ -83,7 +83,10 @@ fn read(text: &str, scene: &Scene, context: &Context) -> Understanding {
     let matcher = Matcher { snapshot: &*snapshot, language };
     let classified = Classified::new(text, &tokens, matcher, context);
     let is_terse = classified.is_terse;
-    let (mut acts, is_sure) = rules::read(text, classified, scene, matcher, context);
+    let (mut acts, is_sure) = match literal::option(text, scene, context) {
+        Some(answer) => (vec![answer], true),
+        None => rules::read(text, classified, scene, matcher, context),
+    };
     let is_guess = |act: &Act| act.item().is_some_and(|item| item.is_guess);
     let is_answer =
         |act: &Act| context.agenda.question().is_some() && matches!(act, Act::Yes | Act::No | Act::Point { .. });
@@ -105,12 +108,6 @@ fn read(text: &str, scene: &Scene, context: &Context) -> Understanding {
 pub fn understand_tap(action: &Action, scene: &Scene, context: &Context) -> Vec<Act> {
     let acts = [action::act(action, scene, context)].into_iter().chain(on_page(context));
     with_request(acts.collect(), "", scene, context)
-}
-
-/// The choice that the message repeats, as a client without actions sends it.
-fn chosen<'a>(text: &str, context: &Context<'a>) -> Option<&'a Choice> {
-    let mut choices = context.agenda.split()?.choices.iter();
-    choices.find(|choice| choice.name().is_some_and(|name| !words(name).is_empty() && words(name) == words(text)))
 }
 
 fn on_page(context: &Context) -> Option<Act> {
