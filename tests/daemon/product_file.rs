@@ -66,6 +66,27 @@ async fn a_half_written_file_delists_nothing_and_gives_no_price() {
 }
 
 #[tokio::test]
+async fn news_in_a_last_row_that_has_lost_its_line_break_waits_and_so_does_a_lost_price_column() {
+    let whole = rows(20);
+    let file = file_of(&whole);
+    let daemon = Daemon::start(&[("shop.catalog", name(&file))]).await;
+    let is_believed = |text: &str| {
+        std::fs::write(&file, text).unwrap();
+        command(&daemon, &["sync"]).status.success()
+    };
+    let price = async |sku: &str| daemon.get(&format!("/v1/beliefs/{sku}")).await["price"]["value"].take();
+    let repriced = whole.strip_suffix("219.00\n").unwrap().to_owned() + "9";
+    for text in [&repriced, &format!("{whole}NEU,Spot,Licht,50.00,3,14"), &whole.replace(",price\n", ",VK\n")] {
+        assert!(!is_believed(text), "{text}");
+        assert_eq!((price("P19").await, daemon.status("/v1/beliefs/NEU").await), (json!("219.00"), 404));
+        assert!(is_believed(&whole));
+    }
+    // A file may simply be saved that way.
+    assert!(is_believed(whole.trim_end()) && is_believed(&format!("{repriced}9.00")));
+    assert_eq!(price("P19").await, "99.00");
+}
+
+#[tokio::test]
 async fn a_mass_delisting_is_believed_once_confirmed_and_what_returns_keeps_what_was_known() {
     let (file, redis) = (file_of(&rows(100)), Redis::start());
     let settings = [("shop.catalog", name(&file)), ("store.url", &redis.url)];

@@ -20,7 +20,7 @@ use tokio::time::Instant;
 use super::delisting;
 use crate::Error;
 use crate::leader::{BATCH, Writer};
-use crate::ports::shop::{Order, ShopError, retry_pauses};
+use crate::ports::shop::{FileEnd, Order, ShopError, retry_pauses};
 use crate::ports::store::{Take, Write};
 use crate::queue::SHOP_SOURCE;
 use crate::queue::event::{Body, Event, Who};
@@ -52,12 +52,15 @@ struct Reader {
     read_meanwhile: Option<HashMap<ProductId, Time>>,
     /// The products that the latest sync lacked, and whose delisting is held.
     held: HashSet<ProductId>,
+    /// The latest product file that was believed ended with a line break.
+    ended_whole: bool,
 }
 
 pub(crate) async fn run(writer: Arc<Writer>) -> Result<(), Error> {
     let (shared, mut pauses) = (writer.shared.clone(), retry_pauses());
-    let (is_asked, synced_from, read_meanwhile, held) = Default::default();
-    let mut reader = Reader { writer, next_sync: Some(Instant::now()), is_asked, synced_from, read_meanwhile, held };
+    let (is_asked, synced_from, read_meanwhile, held, ended_whole) = Default::default();
+    let mut reader =
+        Reader { writer, next_sync: Some(Instant::now()), is_asked, synced_from, read_meanwhile, held, ended_whole };
     let mut world = shared.worlds.clone();
     loop {
         if reader.next_sync.is_some_and(|due| due <= Instant::now()) {
@@ -110,8 +113,11 @@ impl Reader {
             page.sheets.retain(|sheet| read_at(&sheet.id).is_none_or(|at| *at < page.observed_at));
             let world = shared.world();
             if let Some(end) = page.file_end.as_ref().filter(|_| !is_confirmed) {
-                doubt = delisting::doubt_file(&page.sheets, end, &world.beliefs);
+                doubt = delisting::doubt_file(&page.sheets, (end, self.ended_whole), &world.beliefs);
                 page.sheets.retain(|sheet| doubt.is_none() || delisting::is_whole(sheet, end, &world.beliefs));
+            }
+            if doubt.is_none() {
+                self.ended_whole = page.file_end == Some(FileEnd::Whole);
             }
             has_found_change |= page.sheets.iter().any(|sheet| is_news_for_a_webhook(sheet, &world.beliefs));
             self.list(page.sheets, Vec::new(), page.observed_at).await?;

@@ -41,10 +41,13 @@ pub(super) fn variants(beliefs: &ShopBeliefs) -> usize {
     beliefs.products().map(|product| product.variants().len()).sum()
 }
 
+fn is_much(lost: usize, known: usize) -> bool {
+    lost > ALWAYS_BELIEVED.max(known / 4)
+}
+
 /// Why a catalogue of `known` variants is not believed to have only `left`.
 pub(super) fn doubt_size(known: usize, left: usize) -> Option<String> {
-    (known.saturating_sub(left) > ALWAYS_BELIEVED.max(known / 4))
-        .then(|| format!("the catalogue now lists only {left} of {known} SKUs"))
+    is_much(known.saturating_sub(left), known).then(|| format!("the catalogue now lists only {left} of {known} SKUs"))
 }
 
 /// Whether products that a read of a few has missed must wait for a sync, which sees how much is gone. The audit reads
@@ -54,31 +57,48 @@ pub(super) fn is_for_a_sync(missing: &[ProductId], World { beliefs, strategy, ..
         strategy.discount_on(id).is_some() || strategy.intentions_for(id).is_some_and(|it| it.discount.is_some())
     };
     let lost: usize = missing.iter().filter_map(|id| beliefs.product(id.as_str())).map(|it| it.variants().len()).sum();
-    let is_much = |known: usize| doubt_size(known, known - lost).is_some();
     // A full batch is the first of several.
-    missing.len() >= BATCH / 2 || missing.iter().any(has_discount) || (lost > 0 && is_much(variants(beliefs)))
+    missing.len() >= BATCH / 2 || missing.iter().any(has_discount) || (lost > 0 && is_much(lost, variants(beliefs)))
 }
 
-/// Why a file is taken to be half written.
-pub(super) fn doubt_file(sheets: &[ProductSheet], end: &FileEnd, beliefs: &ShopBeliefs) -> Option<String> {
+/// Why a file is taken to be half written, or written wrongly. `ended_whole` is about the last one that was believed.
+pub(super) fn doubt_file(
+    sheets: &[ProductSheet],
+    (end, ended_whole): (&FileEnd, bool),
+    beliefs: &ShopBeliefs,
+) -> Option<String> {
     let (known, left) = (variants(beliefs), sheets.iter().map(|sheet| sheet.variants.len()).sum());
-    doubt_size(known, left).or_else(|| match end {
-        FileEnd::Open(sku) => doubt_last_row(sheets, sku, beliefs),
+    let of_end = || match end {
+        FileEnd::Open(sku) => doubt_last_row(sheets, sku, ended_whole, beliefs),
         FileEnd::Broken if left < known => Some("the product file ends in the middle of a row".to_owned()),
         _ => None,
-    })
+    };
+    let of_prices = || {
+        let lost = sheets.iter().map(|sheet| lost_prices(sheet, beliefs)).sum();
+        is_much(lost, known).then(|| format!("the product file has lost the prices of {lost} of {known} SKUs"))
+    };
+    doubt_size(known, left).or_else(of_end).or_else(of_prices)
 }
 
-/// A file that is cut inside `219.00` says 21.
-fn doubt_last_row(sheets: &[ProductSheet], sku: &Sku, beliefs: &ShopBeliefs) -> Option<String> {
+fn lost_prices(sheet: &ProductSheet, beliefs: &ShopBeliefs) -> usize {
+    let has_price = |sku: &str| beliefs.product_of(sku).and_then(|it| it.variant(sku)?.price()).is_some();
+    sheet.variants.iter().filter(|variant| variant.price.is_none() && has_price(variant.sku.as_str())).count()
+}
+
+/// A file that is cut inside `219.00` says 21. Where it used to end with a line break, any news in that row is in doubt.
+fn doubt_last_row(sheets: &[ProductSheet], sku: &Sku, ended_whole: bool, beliefs: &ShopBeliefs) -> Option<String> {
     let read = sheets.iter().flat_map(|sheet| &sheet.variants).find(|variant| variant.sku == *sku)?;
-    let known = beliefs.product_of(sku.as_str())?.variant(sku.as_str())?;
     let is_cut = |(known, read): (Option<Decimal>, Option<Decimal>)| {
         let digits = |amount: Decimal| amount.normalize().to_string();
         known.is_some_and(|known| read.is_none_or(|read| read < known && digits(known).starts_with(&digits(read))))
     };
-    let [price, cost] = [known.price(), known.cost()].map(|belief| belief.map(|it| it.value().amount));
-    [(price, read.price), (cost, read.cost)].into_iter().any(is_cut).then(|| {
+    let is_in_doubt =
+        beliefs.product_of(sku.as_str()).and_then(|it| it.variant(sku.as_str())).map_or(ended_whole, |known| {
+            let [price, cost] = [known.price(), known.cost()].map(|belief| belief.map(|it| it.value().amount));
+            let is_news = (price, cost, known.stock().map(|it| *it.value())) != (read.price, read.cost, read.stock);
+            (ended_whole && is_news) || [(price, read.price), (cost, read.cost)].into_iter().any(is_cut)
+        });
+    is_in_doubt.then(|| {
         format!("the product file has no line break after its last row, and that of {:?} looks cut off", sku.as_str())
     })
 }
@@ -87,6 +107,7 @@ fn doubt_last_row(sheets: &[ProductSheet], sku: &Sku, beliefs: &ShopBeliefs) -> 
 pub(super) fn is_whole(sheet: &ProductSheet, end: &FileEnd, beliefs: &ShopBeliefs) -> bool {
     beliefs.product(sheet.id.as_str()).is_none_or(|known| known.variants().len() <= sheet.variants.len())
         && sheet.variants.iter().all(|variant| !matches!(end, FileEnd::Open(sku) if *sku == variant.sku))
+        && lost_prices(sheet, beliefs) == 0
 }
 
 pub(super) fn message(doubt: &str, until: Time) -> String {
