@@ -6,6 +6,7 @@ mod date;
 pub mod download;
 pub mod faq;
 pub mod intake;
+mod period;
 pub mod poll;
 pub mod prices;
 mod table;

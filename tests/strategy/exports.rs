@@ -56,6 +56,31 @@ fn magentos_sales_stock_flags_and_configurable_products_count() {
 }
 
 #[test]
+fn magentos_own_stock_settings_count_only_where_the_shops_do_not_and_a_visible_variant_outlasts_its_parent() {
+    let catalog = load(
+        "sku,product_type,product_websites,name,product_online,visibility,price,qty,allow_backorders,\
+         use_config_backorders,out_of_stock_qty,use_config_min_qty,configurable_variations\n\
+         SEIL,simple,base,Seil,1,Catalog,3,12.5000,1,1,5,1,\n\
+         HAKEN,simple,base,Haken,1,Catalog,4,12.0000,0,0,5.0000,0,\n\
+         OESE,simple,base,Öse,1,Catalog,5,0,1,0,,,\n\
+         NIRGENDS,simple,,Muster,1,Catalog,6,9,,,,,\n\
+         HUT-S,simple,base,Hut S,1,Catalog,7,1,,,,,\n\
+         HUT-M,simple,base,Hut M,1,Not Visible Individually,7,1,,,,,\n\
+         HUT,configurable,base,Hut,2,Catalog,,,,,,,\"sku=HUT-S,size=S|sku=HUT-M,size=M\"\n",
+    );
+    assert_eq!(figures(&catalog), ["SEIL 3 12", "HAKEN 4 7", "OESE 5 -", "HUT-S 7 1"]);
+}
+
+#[test]
+fn shopware_sells_only_what_is_in_a_sales_channel_and_a_purchase_price_of_zero_is_none() {
+    let catalog = load(
+        "id;parent_id;product_number;name;price_gross;purchase_prices_net;sales_channel\n\
+         a;;TOPF;Topf;60;0;c1\nb;a;TOPF.1;;;;\nc;;MUSTER;Muster;9;0;\n",
+    );
+    assert_eq!((figures(&catalog), &catalog.problems), (vec!["TOPF.1 60 -".into()], &vec![]));
+}
+
+#[test]
 fn woocommerces_variations_drafts_and_backorders_count_in_english_and_german() {
     let rows = "\
         1,\"simple, virtual\",,Gutschein,1,,1,,0,,25,\"Geschenke\\, kleine, Neu > Mai\",,,,\n\

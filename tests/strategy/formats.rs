@@ -44,6 +44,11 @@ fn gzip(text: &str) -> Vec<u8> {
 
 /// A cell that is a number is stored as one. Each sheet begins at its row 3.
 pub fn workbook(sheets: &[&[&[&str]]]) -> Vec<u8> {
+    workbook_with(sheets, "")
+}
+
+/// `after` is XML that follows each sheet's cells.
+fn workbook_with(sheets: &[&[&[&str]]], after: &str) -> Vec<u8> {
     const OFFICE: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let each = |part: &dyn Fn(usize) -> String| (1..=sheets.len()).map(part).join("");
     let listed = each(&|n| format!(r#"<sheet name="S{n}" sheetId="{n}" r:id="r{n}"/>"#));
@@ -57,6 +62,7 @@ pub fn workbook(sheets: &[&[&[&str]]]) -> Vec<u8> {
     ];
     for (rows, number) in sheets.iter().zip(1..) {
         let cell = |row, (text, column): (&&str, char)| match text.parse::<f64>() {
+            _ if text.is_empty() => String::new(),
             Ok(_) => format!(r#"<c r="{column}{row}"><v>{text}</v></c>"#),
             Err(_) => format!(r#"<c r="{column}{row}" t="inlineStr"><is><t>{text}</t></is></c>"#),
         };
@@ -66,7 +72,7 @@ pub fn workbook(sheets: &[&[&[&str]]]) -> Vec<u8> {
         let rows = rows.iter().zip(3..).map(row).join("");
         files.push((
             format!("xl/worksheets/{number}.xml"),
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+            format!("<worksheet><sheetData>{rows}</sheetData>{after}</worksheet>"),
         ));
     }
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -103,7 +109,9 @@ fn a_feed_is_read_as_rss_or_atom_and_packed_or_not() {
 fn a_feed_or_archive_that_is_cut_off_and_a_web_page_are_refused() {
     assert!(refusal(&RSS[..RSS.find("<item><g:id>FE").unwrap()]).contains("cut off"));
     assert!(refusal(&gzip(RSS)[..200]).contains("cannot be unpacked"));
-    assert!(refusal("<!doctype html><html><body>Login</body></html>").contains("no RSS or Atom feed"));
+    for page in ["<!doctype html><html><body>Login</body></html>".into(), format!("<br />\n<b>Warning</b>\n{RSS}")] {
+        assert!(refusal(page).contains("no RSS or Atom feed"));
+    }
     for end in (0..RSS.len()).filter(|end| RSS.is_char_boundary(*end)) {
         assert!(parse(&RSS.as_bytes()[..end], &DEFAULTS).is_err());
     }
@@ -172,4 +180,57 @@ fn the_prices_show_how_other_columns_write_thousands() {
 fn a_row_that_is_marked_inactive_is_not_sold() {
     let catalog = load("id,title,price,Status\nA,Axt,10,active\nB,Beil,12,Draft\nC,Keil,3,");
     assert_eq!((figures(&catalog), catalog.reading.inactive), (vec!["A 10 -".into(), "C 3 -".into()], 1));
+}
+
+#[test]
+fn a_cell_that_is_merged_down_a_column_holds_for_all_its_rows() {
+    let rows: &[&[&str]] = &[
+        &["id", "item_group_id", "title", "size", "price", "quantity"],
+        &["H-S", "H", "Hemd", "S", "30", "0"],
+        &["H-M", "", "", "M", "32", ""],
+        &["G", "", "Gurt", "", "9", ""],
+    ];
+    let merged = ["B4:B5", "C4:C5", "F4:F5"].map(|range| format!(r#"<mergeCell ref="{range}"/>"#)).concat();
+    let catalog = load(workbook_with(&[rows], &format!("<mergeCells>{merged}</mergeCells>")));
+    assert_eq!((figures(&catalog).join(", "), catalog.sheets.len()), ("H-S 30 0, H-M 32 0, G 9 -".into(), 2));
+}
+
+#[test]
+fn a_tax_rate_may_be_a_spreadsheets_percentage_and_a_tax_amount_or_code_is_none() {
+    let rates = |label: &str, cells: [&str; 2]| {
+        let catalog = load(format!("id;title;price;{label}\nA;Axt;119;{}\nB;Buch;107;{}", cells[0], cells[1]));
+        variants(&catalog).iter().map(|variant| variant.vat_percent).collect_vec()
+    };
+    assert_eq!(rates("vat_percent", ["0.19", "0.026"]), [dec!(19), dec!(2.6)]);
+    assert_eq!(rates("MwSt.", ["19 %", "7"]), [dec!(19), dec!(7)]);
+    for cells in [["19,00", "3,27"], ["1", "2"], ["inkl.", "inkl."]] {
+        assert_eq!(rates("MwSt.", cells), [DEFAULTS.vat_percent; 2]);
+    }
+}
+
+#[test]
+fn an_erps_columns_give_stock_and_blocks_and_keep_its_suppliers_and_margins_to_themselves() {
+    let catalog = load(
+        "sku;name;price;Lagermenge;Gesperrt;Sichtbar;Bezugsquelle;Kreditor;Konditionen;Einkäufer;Spanne;Bezug\n\
+         A;Sofa;900;0;nein;ja;Werk Nord;K-7;Vorkasse;Büro 2;hoch;Leinen\nB;Tisch;20;3;ja;;;;;;;\nC;Stuhl;9;3;;nein;;;;;;",
+    );
+    assert_eq!(figures(&catalog), ["A 900 0"]);
+    assert_eq!(catalog.sheets[0].listing.attributes.keys().collect_vec(), ["bezug"]);
+    assert_eq!(figures(&load("id,title,price,inventory\nA,Axt,10,Halle 3")), ["A 10 -"]);
+}
+
+#[test]
+fn a_sales_first_and_last_day_may_have_a_column_each() {
+    for labels in ["Aktion von;Aktion bis", "sale_price_start_date;sale_price_end_date", "Aktionsstart;Aktionsende"] {
+        let catalog = load(format!(
+            "id;title;Preis;Aktionspreis;{labels}\nA;a;20;15;1.1.2020;1.2.2020\nB;b;20;15;1.1.2020;\n\
+             C;c;20;15;2999-01-01;\nD;d;20;15;;3/4/2999"
+        ));
+        assert_eq!(figures(&catalog), ["A 20 -", "B 15 -", "C 20 -", "D 20 -"], "{labels}");
+        assert_eq!(catalog.changes_at, "2999-01-01T00:00:00Z".parse().ok());
+        assert!(
+            catalog.problems.iter().join("").contains("line 5: sale_price: the date \"3/4/2999\" may have the day")
+        );
+        assert!(catalog.sheets[0].listing.attributes.is_empty());
+    }
 }

@@ -78,6 +78,22 @@ fn a_workbook_is_read() {
 }
 
 #[test]
+fn a_competitors_feed_counts_with_its_shipping_and_its_sale_price_only_within_the_period() {
+    let item = |id: &str, period: &str| {
+        format!(
+            "<item><g:id>{id}</g:id><g:price>200.00 CHF</g:price><g:sale_price>150.00 CHF</g:sale_price>\
+             <g:sale_price_effective_date>{period}</g:sale_price_effective_date>\
+             <g:shipping><g:country>CH</g:country><g:price>9.00 CHF</g:price></g:shipping></item>"
+        )
+    };
+    let feed = format!("<rss>{}{}</rss>", item("A-1", "2026-12-01/2026-12-14"), item("A-2", "2026-11-01/2026-11-30"));
+    let options = Options { competitor: Some("X".into()), ..Options::default() };
+    assert_eq!(taken(&import_with(feed, &options, now()).unwrap()), ["A-1 X 159.00", "A-2 X 209.00"]);
+    let table = import("sku;Händler;Preis;Aktionspreis;Aktion bis\nA-1;X;200.00;150.00;13.12.2026");
+    assert_eq!((taken(&table), table.columns[4].role), (vec!["A-1 X 200.00".into()], Role::SalePeriod));
+}
+
+#[test]
 fn googles_benchmark_is_the_competitor_and_our_own_price_is_not() {
     let import = import(
         "Name: Benchmarks\n\"Period: Dec 1, 2026\"\nTitle,Product ID,Your price,Benchmark,Benchmark currency\nShoe,A-1,219,189.00031,CHF\nShoe,A-2,219,190.125,CHF",
@@ -96,7 +112,7 @@ fn each_bad_row_is_reported_with_its_line_and_cause() {
         ("A,x,189 EUR,,", "in EUR"),
         ("A,x,18900,,", "--unit"),
         ("A,,189,,", "competitor is missing"),
-        ("A,x,189,2026-12-01,", "7days ago"),
+        ("A,x,189,2026-12-01,", "7 days ago"),
         ("A,x,189,2026-12-20,", "future"),
         ("A,x,189,10/12/2026,", "day or the month"),
         ("A,x,189,soon,", "not a date"),

@@ -39,6 +39,7 @@ row-shipping = Der Versandpreis { $value } kann nicht stimmen
 row-currency = { $what } { $value } ist in { $currency }; der Shop verkauft in { $ours } und hat dafür keinen Kurs (prices.rates)
 row-no-currency = { $value } ist keine Währung
 row-no-date = { $value } ist kein Datum: Schreiben Sie es wie 23.12.2026
+row-no-period = { $value } ist kein Zeitraum wie 2026-12-01T00:00+01:00/2026-12-24T23:59+01:00
 row-unclear-date = Im Datum { $value } kann der Tag oder der Monat zuerst stehen: Schreiben Sie es wie 23.12.2026
 row-future-date = Das Datum { $value } liegt in der Zukunft
 row-old-date = Das Datum { $value } liegt mehr als { $age } zurück

@@ -39,6 +39,7 @@ row-shipping = the shipping cost { $value } cannot be right
 row-currency = { $what } { $value } is in { $currency }, and the shop sells in { $ours } and has no rate for it (prices.rates)
 row-no-currency = { $value } is not a currency
 row-no-date = the date { $value } is not a date: write it like 2026-12-23
+row-no-period = the period { $value } is not one like 2026-12-01T00:00+01:00/2026-12-24T23:59+01:00
 row-unclear-date = the date { $value } may have the day or the month first: write it like 2026-12-23
 row-future-date = the date { $value } is in the future
 row-old-date = the date { $value } is more than { $age } ago

@@ -251,6 +251,7 @@ role-product = SKU, Produkt oder GTIN
 role-competitor = Mitbewerber
 role-price = Preis
 role-sale_price = Aktionspreis
+role-sale_period = Zeitraum der Aktion
 role-shipping = Versandkosten
 role-currency = Währung
 role-date = Datum

@@ -251,6 +251,7 @@ role-product = SKU, product or GTIN
 role-competitor = Competitor
 role-price = Price
 role-sale_price = Sale price
+role-sale_period = Period of the sale
 role-shipping = Shipping cost
 role-currency = Currency
 role-date = Date

@@ -12,11 +12,13 @@ const INTERNAL_PARTS: &str = "cost kosten cogs margin marge markup aufschlag pro
     confidential vertraulich notiz bemerkung anmerkung kommentar comment remark customlabel competitor konkurren \
     wettbewerb mitbewerb inventory bestand warehouse lagerort lagerplatz quantity reorder shipping versand handling \
     adwords destination promotion identifier redirect availability installment loyalty unitpricing mwst steuersatz \
-    imagelink taxcategory taxrate customs zolltarif password passwort retour return created updated modified";
+    imagelink taxcategory taxrate customs zolltarif password passwort retour return created updated modified \
+    einkäufer einkaeufer bezugsquelle kreditor creditor kondition skonto handelsspanne rohertrag beschaffung disponent \
+    sachbearbeiter feedlabel";
 /// As whole words, these do.
 const INTERNAL_WORDS: &str = "ek ep vk vp uvp msrp rrp db hek net netto brutto vat tax ust id nr no mpn code sku link \
     url bild image ads note notes memo todo status stock qty lager date datum adult pause rank score priority owner \
-    buyer contact kontakt email source abc";
+    buyer contact kontakt email source abc spanne ertrag db1 db2";
 /// A column of bare numbers could be anything, a cost too, unless its name says what it measures.
 const MEASURES: &str = "weight gewicht length länge width breite height höhe depth tiefe diameter durchmesser volume \
     inhalt capacity kapazität power leistung watt volt lumen liter litre gramm multipack pieces teile personen \

@@ -11,9 +11,11 @@ use super::columns::*;
 use super::extra::{self, Extra};
 use super::{Defaults, IGNORED, Problem};
 use crate::import::cell::{self, Notation, quote, stated};
+use crate::import::period::Periods;
 use crate::import::table::{Names, Row, Table};
 
 const INACTIVE: &str = "0 -1 false falsch no nein inactive inaktiv disabled deaktiviert draft entwurf archived private";
+const YES: &str = "1 x true wahr yes ja";
 
 const MAX_ID_CHARS: usize = 255;
 
@@ -53,7 +55,7 @@ pub(super) struct Layout {
     axes: Vec<(&'static str, Option<usize>)>,
     price: Figures,
     sale_price: Figures,
-    sale_period: Option<usize>,
+    periods: Periods,
     cost: Figures,
     currency_column: Option<usize>,
     quantity: Figures,
@@ -63,6 +65,7 @@ pub(super) struct Layout {
     link: Option<usize>,
     image: Option<usize>,
     active: Vec<usize>,
+    blocked: Option<usize>,
     vat: Figures,
     vat_percent: Decimal,
     now: Time,
@@ -91,6 +94,7 @@ impl Layout {
         let axes = AXES.iter().map(|(axis, names)| table.column(names).map(|column| (*axis, column)));
         let known = ROLES.into_iter().chain(AXES).flat_map(|(_, names)| table.all_named(names));
         let price = Figures::of(table, PRICE)?;
+        let periods = if table.column(SALE_PRICE)?.is_some() { Periods::of(table)? } else { Periods::default() };
         let figures =
             |names| Figures::of(table, names).map(|it| Figures { notation: it.notation.or(price.notation), ..it });
         let mut layout = Self {
@@ -101,12 +105,12 @@ impl Layout {
             description: table.column(DESCRIPTION)?,
             cross_sellings: table.all_named(CROSS_SELLINGS).next(),
             rating: Figures::of(table, RATING)?,
-            extras: extra::fit_for_shoppers(table, &known.collect_vec()),
+            extras: extra::fit_for_shoppers(table, &known.chain(periods.columns()).collect_vec()),
             id: table.column(ID)?,
             group: table.column(GROUP)?,
             axes: axes.try_collect()?,
             sale_price: figures(SALE_PRICE)?,
-            sale_period: table.column(SALE_PERIOD)?,
+            periods,
             cost: figures(COST)?,
             currency_column: table.column(CURRENCY)?,
             quantity: figures(QUANTITY)?,
@@ -116,6 +120,7 @@ impl Layout {
             link: table.column(LINK)?,
             image: table.column(IMAGE)?,
             active: table.all_named(ACTIVE).collect(),
+            blocked: table.all_named(BLOCKED).next(),
             further_categories: table.column(FURTHER_CATEGORIES)?,
             vat: Figures::of(table, VAT)?,
             price,
@@ -135,21 +140,15 @@ impl Layout {
                 table.all_named(names).take(count).contains(&column)
             };
             let extra = self.extras.iter().any(|extra| extra.column == column).then_some("option or attribute");
-            ROLES.into_iter().chain(AXES).find(|(_, names)| is_read(names)).map(|(role, _)| role).or(extra)
+            let period = self.periods.columns().contains(&column).then_some("sale_price_effective_date");
+            ROLES.into_iter().chain(AXES).find(|(_, names)| is_read(names)).map(|(role, _)| role).or(period).or(extra)
         };
         table.columns.iter().enumerate().map(|(at, it)| (it.label.clone(), role(at).unwrap_or(IGNORED))).collect()
     }
 
     pub fn is_for_sale(&self, row: &Row) -> bool {
-        let says_no = |column: &usize| INACTIVE.split(' ').any(|word| word.eq_ignore_ascii_case(row.get(*column)));
-        !self.active.iter().any(says_no)
-    }
-
-    fn vat(&self, row: &Row) -> Result<Option<Decimal>, String> {
-        self.vat.read(row, |text| match self.vat.notation.amount(text.trim_end_matches(['%', ' ']))?.value {
-            percent if (Decimal::ZERO..Decimal::ONE_HUNDRED).contains(&percent) => Ok(percent),
-            _ => Err("is not between 0 and 100".to_owned()),
-        })
+        let says = |words: &str, text: &str| words.split(' ').any(|word| word.eq_ignore_ascii_case(text));
+        !says(YES, row.get(self.blocked)) && !self.active.iter().any(|column| says(INACTIVE, row.get(*column)))
     }
 
     fn usual_currency(&self, table: &Table) -> Option<Currency> {
@@ -163,7 +162,8 @@ impl Layout {
 
     /// Without this remark, a header such as `net price` would quietly leave a shop that sells nothing.
     fn overlooked_price(&self, table: &Table) -> Option<Problem> {
-        let similar = table.columns.iter().find(|column| column.key.contains("price") || column.key.contains("preis"));
+        let similar =
+            table.columns.iter().find(|column| ["price", "preis", "vk"].iter().any(|part| column.key.contains(part)));
         let label = quote(&similar.filter(|_| self.price.column.is_none())?.label);
         let message =
             format!("no column is called price, so nothing can be bought; rename {label} if it is the gross price");
@@ -189,7 +189,7 @@ impl Layout {
             price: sale.and_then(|sale| sale.price).or(price),
             regular_price: sale.and_then(|sale| sale.price).and(price),
             cost: or_remark(self.amount(&self.cost, row), remarks),
-            vat_percent: self.vat(row)?.unwrap_or(self.vat_percent),
+            vat_percent: self.vat.read(row, |text| vat_percent(self.vat.notation, text))?.unwrap_or(self.vat_percent),
             stock: self.stock(row)?,
             ..VariantSheet::default()
         };
@@ -232,17 +232,9 @@ impl Layout {
         if regular.is_some_and(|regular| price > regular) {
             return Err(format!("sale_price {price} is above the price"));
         }
-        let Some(period) = stated(row.get(self.sale_period)) else {
-            return Ok(Some(Sale { price: Some(price), changes_at: None }));
-        };
-        let (start, end) = sale_period(period).ok_or_else(|| {
-            format!(
-                "sale_price has the period {}, not one like 2026-12-01T00:00+01:00/2026-12-24T23:59+01:00",
-                quote(period)
-            )
-        })?;
-        let changes_at = [start, end].into_iter().find(|time| *time > self.now);
-        Ok(Some(Sale { price: (start..end).contains(&self.now).then_some(price), changes_at }))
+        let period = self.periods.on(row, Default::default()).map_err(|fault| format!("sale_price: {fault}"))?;
+        let changes_at = [period.start, period.end].into_iter().find(|time| (self.now..Time::MAX_UTC).contains(time));
+        Ok(Some(Sale { price: period.contains(&self.now).then_some(price), changes_at }))
     }
 
     /// Exports write 0 for a product that nobody has rated.
@@ -279,13 +271,6 @@ struct Sale {
     /// `None` outside the sale's period.
     price: Option<Decimal>,
     changes_at: Option<Time>,
-}
-
-fn sale_period(text: &str) -> Option<(Time, Time)> {
-    let (start, end) = text.split_once('/')?;
-    // A last day without a time of day counts in full.
-    let rest_of_day = chrono::TimeDelta::days((!end.contains(':')).into());
-    Some((cell::iso_time(start)?, cell::iso_time(end)? + rest_of_day))
 }
 
 fn or_remark<T>(value: Result<Option<T>, String>, remarks: &mut Vec<String>) -> Option<T> {

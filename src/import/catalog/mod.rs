@@ -65,6 +65,7 @@ pub fn parse(bytes: &[u8], defaults: &Defaults) -> anyhow::Result<Catalog> {
     let open_line = lines.max().filter(|_| table.is_open_ended);
     let export = export::as_feed(&mut table, &mut problems)?;
     decode_entities(&mut table);
+    columns::settle_by_values(&mut table);
     let layout = Layout::of(&table, defaults, Utc::now(), &mut problems)?;
     let rows = table.rows.len();
     table.rows.retain(|row| layout.is_for_sale(row));

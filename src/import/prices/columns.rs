@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use crate::import::period::{self, Periods};
 use crate::import::table::{Names, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum, utoipa::ToSchema)]
@@ -16,6 +17,7 @@ pub enum Role {
     Competitor,
     Price,
     SalePrice,
+    SalePeriod,
     Shipping,
     Currency,
     Date,
@@ -75,6 +77,7 @@ impl Role {
             Self::Competitor => COMPETITORS,
             Self::Price => PRICES,
             Self::SalePrice => &["competitorsaleprice"],
+            Self::SalePeriod => period::WHOLE,
             Self::Shipping => &["competitorshipping"],
             Self::Currency => CURRENCIES,
             Self::Date => DATES,
@@ -130,6 +133,7 @@ pub fn correction(text: &str) -> Result<(String, Role), String> {
 pub(super) struct Roles {
     /// Each row takes the first of them that the shop knows.
     pub keys: Vec<usize>,
+    pub periods: Periods,
     others: BTreeMap<Role, usize>,
 }
 
@@ -139,8 +143,9 @@ impl Roles {
         if keys.len() > 1 {
             keys.pop_if(|last| table.columns[*last].key == "id");
         }
-        let (mut roles, single) = (Self { keys, others: BTreeMap::new() }, &Role::value_variants()[1..]);
-        for role in single.iter().filter(|role| **role != Role::Ignored) {
+        let mut roles = Self { keys, periods: Periods::of(table)?, others: BTreeMap::new() };
+        let is_single = |role: &&Role| !matches!(role, Role::Product | Role::SalePeriod | Role::Ignored);
+        for role in Role::value_variants().iter().filter(is_single) {
             roles.others.extend(table.column(role.names())?.map(|column| (*role, column)));
         }
         let has = |column: usize, parts: Names| parts.iter().any(|part| table.columns[column].key.contains(part));
@@ -158,6 +163,9 @@ impl Roles {
                 roles.others.entry(role).or_insert(column);
             }
         }
+        if roles.get(Role::SalePrice).is_none() {
+            roles.periods = Periods::default();
+        }
         Ok(roles)
     }
 
@@ -166,8 +174,10 @@ impl Roles {
     }
 
     fn role_of(&self, column: usize) -> Role {
-        let other = || self.others.iter().find(|(_, own)| **own == column).map_or(Role::Ignored, |(role, _)| *role);
-        if self.keys.contains(&column) { Role::Product } else { other() }
+        let keys = self.keys.iter().map(|key| (Role::Product, *key));
+        let others = self.others.iter().map(|(role, own)| (*role, *own));
+        let mut all = keys.chain(others).chain(self.periods.columns().map(|own| (Role::SalePeriod, own)));
+        all.find(|(_, own)| *own == column).map_or(Role::Ignored, |(role, _)| role)
     }
 
     pub fn columns(&self, table: &Table) -> Vec<Column> {

@@ -111,7 +111,10 @@ impl<'a> Layout<'a> {
         let (l, regular) = (self.l, row.get(self.roles.get(Role::Price)));
         let read = |role, text| self.amount(row, role, text, ours.currency).map(|amount| (amount, text));
         let on_sale = self.cell(row, Role::SalePrice).map(|text| read(Role::SalePrice, text)).transpose()?;
-        let on_sale = on_sale.filter(|(amount, _)| !amount.is_zero());
+        let on_sale = match on_sale.filter(|(amount, _)| !amount.is_zero()) {
+            Some(sale) => self.roles.periods.on(row, l)?.contains(&self.context.now).then_some(sale),
+            None => None,
+        };
         let regular = Some(regular).filter(|text| !text.is_empty()).map(|text| read(Role::Price, text)).transpose()?;
         let lowest = regular.into_iter().chain(on_sale).min();
         let (amount, text) = lowest.ok_or_else(|| say!(l, "row-no-price"))?;

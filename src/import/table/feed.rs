@@ -13,7 +13,7 @@ const ENVELOPE: [&str; 8] = ["guid", "pubDate", "published", "updated", "author"
 
 pub(super) fn is_xml(text: &str) -> bool {
     let start: String = text.trim_start().chars().take(5).collect();
-    ["<?xml", "<!", "<rss", "<feed", "<rdf", "<html"].iter().any(|tag| start.to_lowercase().starts_with(tag))
+    ["<?xml", "<!", "<rss", "<feed", "<rdf", "<html", "<br"].iter().any(|tag| start.to_lowercase().starts_with(tag))
 }
 
 #[derive(Default)]
@@ -53,7 +53,10 @@ impl Element {
                     let detail = child.child("attribute_name").zip(child.child("attribute_value"));
                     detail.into_iter().for_each(|(name, value)| record.set(&format!("c:{name}"), value));
                 }
-                // A price inside `shipping` or `installment` is not the product's.
+                "shipping" if !child.children.is_empty() => {
+                    record.set("shipping", child.child("price").unwrap_or_default())
+                }
+                // A price inside `installment`, say, is not the product's.
                 _ if !child.children.is_empty() || ENVELOPE.contains(&child.name.as_str()) => {}
                 "product_type" if record.has("product_type") => record.append("further_categories", "|", &child.text),
                 "summary" | "content" => record.set("description", child.text),

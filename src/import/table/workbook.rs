@@ -1,13 +1,16 @@
 //! A workbook's sheets, each as the CSV file that it could have been saved as.
 
+use std::collections::HashMap;
 use std::io::Cursor;
 
 use anyhow::{anyhow, ensure};
-use calamine::{Data, Reader, Sheets};
+use calamine::{Data, Dimensions, Reader, Sheets};
 use itertools::Itertools;
 
 use super::MAX_COLUMNS;
 use crate::import::{MAX_BYTES, cell};
+
+const MAX_COPIES_A_CELL: usize = 16;
 
 /// A cell's row, column and value.
 type Cell = (usize, usize, Data);
@@ -41,11 +44,30 @@ fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str) -> anyhow::Result<Vec
             let ((row, column), value) = (cell.get_position(), Data::from(cell.get_value().clone()));
             cells.extend((value != Data::Empty).then_some((row as usize, column as usize, value)));
         }
+        drop(reader);
+        fill_merged(&mut cells, &workbook.merge_cells_by_sheet_name(name)?);
         return Ok(cells);
     }
     let range = workbook.worksheet_range(name)?;
     let (top, left) = range.start().unwrap_or_default();
     Ok(range.used_cells().map(|(row, column, it)| (row + top as usize, column + left as usize, it.clone())).collect())
+}
+
+/// A cell that is merged down a column holds for each of those rows that has a cell of its own.
+fn fill_merged(cells: &mut Vec<Cell>, merged: &[Dimensions]) {
+    let rows = cells.iter().map(|(row, ..)| *row).sorted().dedup().collect_vec();
+    let values: HashMap<_, _> =
+        cells.iter().take_while(|_| !merged.is_empty()).map(|(row, column, value)| ((*row, *column), value)).collect();
+    let copies = merged.iter().flat_map(|Dimensions { start: (top, column), end: (bottom, _) }| {
+        let (top, column) = (*top as usize, *column as usize);
+        let below = rows[rows.partition_point(|row| *row <= top)..].iter().take_while(|row| **row <= *bottom as usize);
+        let value = values.get(&(top, column));
+        below.map_while(move |row| Some((*row, column, Data::clone(value?))))
+    });
+    // Ranges that overlap, as in a damaged file, would fill the memory.
+    let copies = copies.take(cells.len() * MAX_COPIES_A_CELL).collect_vec();
+    cells.extend(copies);
+    cells.sort_by_key(|(row, ..)| *row);
 }
 
 fn as_csv(mut cells: Vec<Cell>) -> anyhow::Result<String> {

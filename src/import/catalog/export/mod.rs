@@ -11,7 +11,6 @@ use super::IGNORED;
 use super::columns::PRICE;
 use crate::import::Problem;
 use crate::import::cell::quote;
-use crate::import::date::Calendar;
 use crate::import::table::{Names, Record, Row, Table};
 
 /// The names of a column, and what it is taken for.
@@ -51,19 +50,11 @@ impl<'a> Source<'a> {
         move |row| row.get(column)
     }
 
-    /// A reader of a sale's period as the feed spells it.
-    fn period(&self, fields: [Field; 2]) -> impl Fn(&'a Row) -> String + use<'a> {
-        let columns = fields.map(|field| self.column(field));
-        let calendar = Calendar::of(self.0.rows.iter().flat_map(|row| columns.map(|column| column(row))));
-        move |row| {
-            let spell = |text: &str, otherwise: &str| match calendar.time(text) {
-                _ if text.is_empty() => otherwise.to_owned(),
-                Ok(time) if time.time() == chrono::NaiveTime::MIN => time.date_naive().to_string(),
-                Ok(time) => time.to_rfc3339(),
-                Err(_) => text.to_owned(),
-            };
-            format!("{}/{}", spell(columns[0](row), "1970-01-01"), spell(columns[1](row), "9999-01-01"))
-        }
+    /// Whether a row's cell is empty although others are filled, as for a product that is in no storefront.
+    fn is_left_empty(&self, field: Field) -> impl Fn(&'a Row) -> bool + Copy + use<'a> {
+        let column = self.column(field);
+        let is_in_use = self.0.rows.iter().any(|row| !column(row).is_empty());
+        move |row| is_in_use && column(row).is_empty()
     }
 }
 

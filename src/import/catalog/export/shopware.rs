@@ -13,6 +13,7 @@ const NUMBER: Field = (&["productnumber"], "id");
 const ACTIVE: Field = (&["active"], "active");
 const GROSS: Field = (&["pricegross"], "price");
 const STOCK: Field = (&["availablestock", "stock"], "quantity");
+const CHANNELS: Field = (&["saleschannel"], "active");
 /// The role is the feed's column.
 const INHERITED: [Field; 8] = [
     (&["name"], "title"),
@@ -35,6 +36,7 @@ pub(super) const EXPORT: Export = Export {
         ACTIVE,
         GROSS,
         STOCK,
+        CHANNELS,
         INHERITED[0],
         INHERITED[1],
         INHERITED[2],
@@ -54,18 +56,23 @@ fn variants(source: &Source) -> anyhow::Result<Vec<Variant>> {
     let (rows, inherited) = (&source.0.rows, INHERITED.map(|field| (source.column(field), field.1)));
     let by_key: HashMap<_, _> = rows.iter().filter(|row| !key(row).is_empty()).map(|row| (key(row), row)).collect();
     let parents: HashSet<_> = rows.iter().map(parent_key).filter(|key| !key.is_empty()).collect();
+    let is_nowhere = source.is_left_empty(CHANNELS);
     let variant = |row| {
         let (parent, is_parent) = (by_key.get(parent_key(row)).copied(), parents.contains(key(row)));
         let inherit = |column| own_or_parents(column, row, parent);
         let mut record = Record::new(row.line);
         record.set("id", number(row));
-        inherited.iter().for_each(|(column, label)| record.set(label, inherit(*column)));
+        // A purchase price that nobody has entered is 0.
+        let is_known = |label: &str, text: &str| label != "cost_of_goods_sold" || text.parse() != Ok(0.0);
+        let values = inherited.iter().map(|(column, label)| (label, inherit(*column)));
+        values.filter(|(label, text)| is_known(label, text)).for_each(|(label, text)| record.set(label, text));
         if !is_parent {
             record.set("price", inherit(gross));
             record.set("quantity", stock(row));
         }
         // Shopware writes nothing for false, too.
         let is_on = ["1", "true"].contains(&inherit(active).to_lowercase().as_str()) || !source.has(ACTIVE);
+        let is_on = is_on && !(is_nowhere(row) && parent.is_none_or(is_nowhere));
         let is_orphan = parent.is_none() && !parent_key(row).is_empty();
         Variant {
             line: row.line,

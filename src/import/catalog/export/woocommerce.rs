@@ -21,8 +21,12 @@ const CATEGORIES: Field = (&["categories", "kategorien"], "product_type");
 const IMAGES: Field = (&["images", "bilder"], "image_link");
 const PRICE: Field = (&["regularprice", "regulärerpreis"], "price");
 const SALE: Field = (&["saleprice", "angebotspreis"], "sale_price");
-const FROM: Field = (&["datesalepricestarts", "datumandemangebotspreisbeginnt"], "sale_price_effective_date");
-const TO: Field = (&["datesalepriceends", "datumandemangebotspreisendet"], "sale_price_effective_date");
+const FROM: Field = (
+    &["datesalepricestarts", "datumandemangebotspreisbeginnt", "datumandemderangebotspreisbeginnt"],
+    "sale_price_start",
+);
+const TO: Field =
+    (&["datesalepriceends", "datumandemangebotspreisendet", "datumandemderangebotspreisendet"], "sale_price_end");
 const IN_STOCK: Field = (&["instock", "vorrätig"], "availability");
 const STOCK: Field = (&["stock", "bestand", "lager"], "quantity");
 const BACKORDERS: Field =
@@ -98,9 +102,10 @@ fn variants(source: &Source) -> anyhow::Result<Vec<Variant>> {
         [KEY, TYPE, SKU, PUBLISHED, VISIBILITY, PARENT].map(|field| source.column(field));
     let [in_stock, stock, backorders, paths, images] =
         [IN_STOCK, STOCK, BACKORDERS, CATEGORIES, IMAGES].map(|field| source.column(field));
-    let [texts, figures] = [&[NAME, DESCRIPTION, SUMMARY, BRAND, CROSS_SELLS][..], &[PRICE, SALE, COST, GTIN]]
-        .map(|fields| fields.iter().map(|field| (source.column(*field), field.1)).collect_vec());
-    let (rows, period, attributes) = (&source.0.rows, source.period([FROM, TO]), attributes(source));
+    let [texts, figures] =
+        [&[NAME, DESCRIPTION, SUMMARY, BRAND, CROSS_SELLS][..], &[PRICE, SALE, FROM, TO, COST, GTIN]]
+            .map(|fields| fields.iter().map(|field| (source.column(*field), field.1)).collect_vec());
+    let (rows, attributes) = (&source.0.rows, attributes(source));
     let names = |row| [format!("id:{}", key(row)), sku(row).to_owned()].map(|name| (name, row));
     let by_name: HashMap<String, &Row> = rows.iter().flat_map(names).filter(|(name, _)| !name.is_empty()).collect();
     let id = |row| if sku(row).is_empty() { key(row) } else { sku(row) };
@@ -114,7 +119,6 @@ fn variants(source: &Source) -> anyhow::Result<Vec<Variant>> {
         set_categories(&mut record, list(paths(row)).into_iter().filter(|path| !path.is_empty()));
         if kind != "variable" {
             figures.iter().for_each(|(column, label)| record.set(label, column(row)));
-            record.set("sale_price_effective_date", period(row));
             let stocked = parent.filter(|_| stock(row) == "parent").unwrap_or(row);
             // A spreadsheet would take a leading minus for a formula.
             record.set("quantity", stock(stocked).trim_start_matches('\''));
