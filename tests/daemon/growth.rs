@@ -5,10 +5,8 @@ use faden_actors::ports::store::{EntryId, Take};
 use faden_actors::store::journal::{self, ShopEntry};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
 
-use crate::daemon::{ADMIN_TOKEN, Daemon, competitor, event, eventually, faden, stock};
+use crate::daemon::{Daemon, competitor, event, eventually, faden, stock};
 use crate::product_file::name;
 use crate::redis_server::Redis;
 use crate::shapes::{VISIT, long_tailed, one_category};
@@ -86,23 +84,10 @@ async fn a_pause_ends_discounts_at_once_and_many_steers_in_several_commits() {
 #[tokio::test]
 async fn small_events_without_a_length_take_only_the_room_that_they_need() {
     let daemon = Daemon::start(&[]).await;
-    let begin = async |units| {
-        let (mut stream, event) =
-            (TcpStream::connect(&daemon.url[7..]).await.unwrap(), stock("KAMM-42", units).to_string());
-        let head =
-            format!("POST /v1/percepts HTTP/1.1\r\nauthorization: Bearer {ADMIN_TOKEN}\r\ntransfer-encoding: chunked");
-        stream
-            .write_all(format!("{head}\r\nhost: x\r\n\r\n{:x}\r\n{event}\r\n", event.len()).as_bytes())
-            .await
-            .unwrap();
-        stream
-    };
-    let streams = join_all((20..36).map(begin)).await;
+    let begin = async |units| daemon.begin_chunked_post(&stock("KAMM-42", units)).await;
+    let posts = join_all((20..36).map(begin)).await;
     daemon.observe(stock("KAMM-41", 9)).await;
-    for mut stream in streams {
-        let mut status = [0; 12];
-        stream.write_all(b"0\r\n\r\n").await.unwrap();
-        stream.read_exact(&mut status).await.unwrap();
-        assert_eq!(&status, b"HTTP/1.1 202");
+    for post in posts {
+        assert_eq!(post.end().await, 202);
     }
 }

@@ -10,6 +10,8 @@ use reqwest::{Method, RequestBuilder};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 
 pub const ADMIN_TOKEN: &str = "admin-token-of-the-tests";
 pub const CATALOG: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/demo/alpine-shop.csv");
@@ -176,6 +178,15 @@ impl Daemon {
         assert_eq!(status, 200, "{body}");
     }
 
+    /// Sends an event without `Content-Length`, all but the end of the body.
+    pub async fn begin_chunked_post(&self, event: &Value) -> ChunkedPost {
+        let (mut stream, event) = (TcpStream::connect(&self.url[7..]).await.unwrap(), event.to_string());
+        let head = format!("POST /v1/percepts HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {ADMIN_TOKEN}");
+        let request = format!("{head}\r\ntransfer-encoding: chunked\r\n\r\n{:x}\r\n{event}\r\n", event.len());
+        stream.write_all(request.as_bytes()).await.unwrap();
+        ChunkedPost(stream)
+    }
+
     pub async fn open_session(&self, customer: Option<&str>) -> Session {
         serde_json::from_value(self.post("/v1/sessions", &json!({"locale": "de-CH", "customer": customer})).await)
             .unwrap()
@@ -198,6 +209,18 @@ impl Daemon {
 }
 
 /// The status, and the body if it is JSON.
+pub struct ChunkedPost(TcpStream);
+
+impl ChunkedPost {
+    /// Returns the answer's status.
+    pub async fn end(mut self) -> u16 {
+        let mut start = *b"HTTP/1.1 000";
+        self.0.write_all(b"0\r\n\r\n").await.unwrap();
+        self.0.read_exact(&mut start).await.unwrap();
+        String::from_utf8_lossy(&start[9..]).parse().unwrap()
+    }
+}
+
 pub async fn answer(request: RequestBuilder) -> (u16, Value) {
     let response = request.send().await.unwrap();
     (response.status().as_u16(), response.json().await.unwrap_or_default())

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use chrono::{TimeDelta, Utc};
+use futures_util::future::join_all;
 use itertools::{Itertools, iproduct};
 use reqwest::Method;
 use serde_json::json;
@@ -13,10 +15,12 @@ use crate::{against_target, figure, meter};
 
 pub async fn shapes() {
     repeated_figures().await;
+    daily_competitor_prices().await;
     undercut_category().await;
     wide_product().await;
     wide_sessions().await;
     pause().await;
+    producers_without_a_length().await;
 }
 
 async fn repeated_figures() {
@@ -33,17 +37,35 @@ async fn repeated_figures() {
             .collect_vec()
     };
     rig.work_off(&round()).await;
-    let sizes = || (rig.redis.bytes_of("faden:*") as f64, rig.redis.bytes_of("faden:seen") as f64);
-    let (before, events) = (sizes(), (0..ROUNDS).flat_map(|_| round()).collect_vec());
-    rig.work_off(&events).await;
-    let (all, markers) = (sizes().0 - before.0, sizes().1 - before.1);
-    figure("an event's duplicate marker", markers / events.len() as f64, "B");
-    against_target(
-        "an unchanged figure besides that, over ten rounds",
-        (all - markers) / events.len() as f64,
-        "B",
-        ..30.0,
-    );
+    let (marker, besides) = bytes_an_event(&rig, &(0..ROUNDS).flat_map(|_| round()).collect_vec()).await;
+    figure("an event's duplicate marker", marker, "B");
+    against_target("an unchanged figure besides that, over ten rounds", besides, "B", ..30.0);
+}
+
+async fn daily_competitor_prices() {
+    let file = one_category(2000, 2, |_, _| 50);
+    let rig = Rig::start(&file).await;
+    let day = |days_ago: i64| {
+        let offer = move |product: usize| {
+            let mut offer = competitor(&format!("P{product}"), "320.00");
+            offer["time"] = json!(Utc::now() - TimeDelta::days(days_ago));
+            offer.to_string()
+        };
+        (0..2000).map(offer)
+    };
+    rig.work_off(&day(6).collect_vec()).await;
+    let (_, besides) = bytes_an_event(&rig, &(0..6).rev().flat_map(day).collect_vec()).await;
+    against_target("a competitor's unchanged price that comes once a day", besides, "B", ..30.0);
+}
+
+/// Those of its duplicate marker, and all others.
+async fn bytes_an_event(rig: &Rig, events: &[String]) -> (f64, f64) {
+    let sizes = || ["faden:*", "faden:seen"].map(|keys| rig.redis.bytes_of(keys) as f64 / events.len() as f64);
+    let before = sizes();
+    rig.work_off(events).await;
+    let after = sizes();
+    let [all, marker] = [0, 1].map(|at| after[at] - before[at]);
+    (marker, all - marker)
 }
 
 async fn undercut_category() {
@@ -127,4 +149,20 @@ async fn pause() {
     eventually("no steer is left", async || (rig.daemon.get("/v1/status").await["steers"] == 0).then_some(())).await;
     figure("  the last steer has ended after", start.elapsed().as_secs_f64(), "s");
     figure("  the peak memory by then", meter::megabytes(rig.daemon.pid(), "VmHWM"), "MB");
+}
+
+async fn producers_without_a_length() {
+    const EACH: u32 = 250;
+    let file = one_category(16, 5, long_tailed);
+    let rig = Rig::start(&file).await;
+    let produce = async |product: usize| {
+        let mut refused = 0;
+        for units in 0..EACH {
+            let post = rig.daemon.begin_chunked_post(&stock(&format!("P{product}-0"), units)).await;
+            refused += u32::from(post.end().await != 202);
+        }
+        refused
+    };
+    let refused: u32 = join_all((0..16).map(produce)).await.into_iter().sum();
+    against_target("of 4,000 events without a length, from 16 producers", refused.into(), "refused", ..1.0);
 }
