@@ -76,7 +76,8 @@ async fn news_in_a_last_row_that_has_lost_its_line_break_waits_and_so_does_a_los
     };
     let price = async |sku: &str| daemon.get(&format!("/v1/beliefs/{sku}")).await["price"]["value"].take();
     let repriced = whole.strip_suffix("219.00\n").unwrap().to_owned() + "9";
-    for text in [&repriced, &format!("{whole}NEU,Spot,Licht,50.00,3,14"), &whole.replace(",price\n", ",VK\n")] {
+    let (longer, shorter) = (format!("{whole}NEU,Spot,Licht,50.00,3,14"), rows(18).trim_end().to_owned());
+    for text in [&repriced, &longer, &shorter, &whole.replace(",price\n", ",VK\n")] {
         assert!(!is_believed(text), "{text}");
         assert_eq!((price("P19").await, daemon.status("/v1/beliefs/NEU").await), (json!("219.00"), 404));
         assert!(is_believed(&whole));

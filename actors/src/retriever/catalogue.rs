@@ -10,7 +10,7 @@ use std::time::Duration;
 use chrono::Utc;
 use faden_bdi::belief::product::{Product, Variant};
 use faden_bdi::belief::shop::ShopBeliefs;
-use faden_bdi::id::ProductId;
+use faden_bdi::id::{ProductId, Sku};
 use faden_bdi::percept::{Percept, ProductSheet, ShopEvent, VariantSheet};
 use faden_bdi::time::{Time, after, before};
 use futures_util::StreamExt;
@@ -20,7 +20,7 @@ use tokio::time::Instant;
 use super::delisting;
 use crate::Error;
 use crate::leader::{BATCH, Writer};
-use crate::ports::shop::{FileEnd, Order, ShopError, retry_pauses};
+use crate::ports::shop::{Order, ShopError, retry_pauses};
 use crate::ports::store::{Take, Write};
 use crate::queue::SHOP_SOURCE;
 use crate::queue::event::{Body, Event, Who};
@@ -52,15 +52,15 @@ struct Reader {
     read_meanwhile: Option<HashMap<ProductId, Time>>,
     /// The products that the latest sync lacked, and whose delisting is held.
     held: HashSet<ProductId>,
-    /// The latest product file that was believed ended with a line break.
-    ended_whole: bool,
+    /// The last SKU of the latest product file that was believed, if that ended with a line break.
+    file_end: Option<Sku>,
 }
 
 pub(crate) async fn run(writer: Arc<Writer>) -> Result<(), Error> {
     let (shared, mut pauses) = (writer.shared.clone(), retry_pauses());
-    let (is_asked, synced_from, read_meanwhile, held, ended_whole) = Default::default();
+    let (is_asked, synced_from, read_meanwhile, held, file_end) = Default::default();
     let mut reader =
-        Reader { writer, next_sync: Some(Instant::now()), is_asked, synced_from, read_meanwhile, held, ended_whole };
+        Reader { writer, next_sync: Some(Instant::now()), is_asked, synced_from, read_meanwhile, held, file_end };
     let mut world = shared.worlds.clone();
     loop {
         if reader.next_sync.is_some_and(|due| due <= Instant::now()) {
@@ -112,12 +112,13 @@ impl Reader {
             let read_at = |id: &ProductId| self.read_meanwhile.as_ref().and_then(|read| read.get(id));
             page.sheets.retain(|sheet| read_at(&sheet.id).is_none_or(|at| *at < page.observed_at));
             let world = shared.world();
-            if let Some(end) = page.file_end.as_ref().filter(|_| !is_confirmed) {
-                doubt = delisting::doubt_file(&page.sheets, (end, self.ended_whole), &world.beliefs);
-                page.sheets.retain(|sheet| doubt.is_none() || delisting::is_whole(sheet, end, &world.beliefs));
-            }
-            if doubt.is_none() {
-                self.ended_whole = page.file_end == Some(FileEnd::Whole);
+            if let Some(end) = &page.file_end {
+                doubt = delisting::doubt_file(&page.sheets, (end, self.file_end.as_ref()), &world.beliefs);
+                doubt = doubt.filter(|_| !is_confirmed);
+                match doubt {
+                    Some(_) => page.sheets.retain(|sheet| delisting::is_whole(sheet, end, &world.beliefs)),
+                    None => self.file_end = delisting::whole_end(&page.sheets, end),
+                }
             }
             has_found_change |= page.sheets.iter().any(|sheet| is_news_for_a_webhook(sheet, &world.beliefs));
             self.list(page.sheets, Vec::new(), page.observed_at).await?;

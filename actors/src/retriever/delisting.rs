@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use chrono::Utc;
+use faden_bdi::belief::product::Variant;
 use faden_bdi::belief::shop::ShopBeliefs;
 use faden_bdi::id::{ProductId, Sku};
 use faden_bdi::percept::ProductSheet;
@@ -61,15 +62,20 @@ pub(super) fn is_for_a_sync(missing: &[ProductId], World { beliefs, strategy, ..
     missing.len() >= BATCH / 2 || missing.iter().any(has_discount) || (lost > 0 && is_much(lost, variants(beliefs)))
 }
 
-/// Why a file is taken to be half written, or written wrongly. `ended_whole` is about the last one that was believed.
+/// The file's last SKU, if its row has a line break.
+pub(super) fn whole_end(sheets: &[ProductSheet], end: &FileEnd) -> Option<Sku> {
+    Some(sheets.last()?.variants.last()?.sku.clone()).filter(|_| *end == FileEnd::Whole)
+}
+
+/// Why a file is taken to be half written, or written wrongly. `former_end` is the `whole_end` of the one before it.
 pub(super) fn doubt_file(
     sheets: &[ProductSheet],
-    (end, ended_whole): (&FileEnd, bool),
+    (end, former_end): (&FileEnd, Option<&Sku>),
     beliefs: &ShopBeliefs,
 ) -> Option<String> {
     let (known, left) = (variants(beliefs), sheets.iter().map(|sheet| sheet.variants.len()).sum());
     let of_end = || match end {
-        FileEnd::Open(sku) => doubt_last_row(sheets, sku, ended_whole, beliefs),
+        FileEnd::Open(sku) => doubt_last_row(sheets, sku, former_end, beliefs),
         FileEnd::Broken if left < known => Some("the product file ends in the middle of a row".to_owned()),
         _ => None,
     };
@@ -85,19 +91,24 @@ fn lost_prices(sheet: &ProductSheet, beliefs: &ShopBeliefs) -> usize {
     sheet.variants.iter().filter(|variant| variant.price.is_none() && has_price(variant.sku.as_str())).count()
 }
 
-/// A file that is cut inside `219.00` says 21. Where it used to end with a line break, any news in that row is in doubt.
-fn doubt_last_row(sheets: &[ProductSheet], sku: &Sku, ended_whole: bool, beliefs: &ShopBeliefs) -> Option<String> {
+/// A file that is cut inside `219.00` says 21. Where it used to end with a line break, any other last row is in doubt.
+fn doubt_last_row(
+    sheets: &[ProductSheet],
+    sku: &Sku,
+    former_end: Option<&Sku>,
+    beliefs: &ShopBeliefs,
+) -> Option<String> {
     let read = sheets.iter().flat_map(|sheet| &sheet.variants).find(|variant| variant.sku == *sku)?;
     let is_cut = |(known, read): (Option<Decimal>, Option<Decimal>)| {
         let digits = |amount: Decimal| amount.normalize().to_string();
         known.is_some_and(|known| read.is_none_or(|read| read < known && digits(known).starts_with(&digits(read))))
     };
+    let known = beliefs.product_of(sku.as_str()).and_then(|product| product.variant(sku.as_str()));
+    let [price, cost] = [Variant::price, Variant::cost].map(|figure| Some(figure(known?)?.value().amount));
+    let stock = known.and_then(Variant::stock).map(|it| *it.value());
+    let is_news = |former: &Sku| (former, price, cost, stock) != (sku, read.price, read.cost, read.stock);
     let is_in_doubt =
-        beliefs.product_of(sku.as_str()).and_then(|it| it.variant(sku.as_str())).map_or(ended_whole, |known| {
-            let [price, cost] = [known.price(), known.cost()].map(|belief| belief.map(|it| it.value().amount));
-            let is_news = (price, cost, known.stock().map(|it| *it.value())) != (read.price, read.cost, read.stock);
-            (ended_whole && is_news) || [(price, read.price), (cost, read.cost)].into_iter().any(is_cut)
-        });
+        former_end.is_some_and(is_news) || [(price, read.price), (cost, read.cost)].into_iter().any(is_cut);
     is_in_doubt.then(|| {
         format!("the product file has no line break after its last row, and that of {:?} looks cut off", sku.as_str())
     })
