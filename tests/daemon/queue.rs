@@ -92,8 +92,13 @@ async fn a_batch_with_one_malformed_event_is_refused_whole_and_the_event_is_name
 async fn an_event_in_binary_mode_counts_as_the_structured_one() {
     let daemon = Daemon::start(&[]).await;
     let post = |kind: &str, data: Value| {
-        let headers =
-            [("specversion", "1.0"), ("id", "e%C3%A4"), ("source", "erp"), ("type", kind), ("subject", "KAMM%2D42")];
+        let headers = [
+            ("specversion", "1.0"),
+            ("id", "e%C3%A4"),
+            ("source", r#""e\rp""#),
+            ("type", kind),
+            ("subject", "KAMM%2D42"),
+        ];
         let request = daemon.as_operator(Method::POST, "/v1/percepts?wait=true").json(&data);
         answer(headers.into_iter().fold(request, |request, (name, value)| request.header(format!("ce-{name}"), value)))
     };
@@ -101,6 +106,9 @@ async fn an_event_in_binary_mode_counts_as_the_structured_one() {
     assert_eq!(post("stock.observed", json!({"quantity": 17})).await.0, 200);
     let mut again = stock("KAMM-42", 3);
     (again["id"], again["source"]) = ("eä".into(), "erp".into());
-    daemon.observe(again).await;
+    daemon.observe(again.clone()).await;
+    (again["data"], again["data_base64"]) = (Value::Null, "e30=".into());
+    let (_, refusal) = answer(daemon.as_operator(Method::POST, "/v1/percepts").json(&again)).await;
+    assert!(refusal["detail"].as_str().unwrap().contains("`data_base64` is not read"));
     assert_eq!(units(&daemon, "KAMM-42").await, 17);
 }

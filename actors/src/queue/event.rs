@@ -111,6 +111,9 @@ fn inside_php_string(message: &[u8]) -> Option<&[u8]> {
 
 fn body(event: &Value) -> Result<Body, String> {
     let (kind, data) = (name(event, "type")?, &event["data"]);
+    if event.get("data_base64").is_some() && data.is_null() {
+        return Err("`data_base64` is not read: send `data` as a JSON object".to_owned());
+    }
     let subject = || name(event, "subject");
     let body = match kind.as_str() {
         "price.observed" => Body::Shop(ShopEvent::Price { subject: subject()?, price: price(data)? }),

@@ -1,6 +1,5 @@
 //! Taking in percepts over HTTP. A request is stored whole or not at all.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -8,6 +7,7 @@ use actix_web::http::StatusCode;
 use actix_web::web::{self, Bytes, Data, Query};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 use faden_actors::queue::event::{Event, MAX_EVENT_BYTES};
+use itertools::Itertools;
 use percent_encoding::percent_decode;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -90,16 +90,23 @@ fn structured(request: &HttpRequest, data: &[u8], limits: &Limits) -> Result<Byt
     for (name, value) in
         ATTRIBUTES.into_iter().filter_map(|name| Some((name, request.headers().get(format!("ce-{name}"))?)))
     {
-        let text = percent_decode(value.as_bytes()).decode_utf8();
+        let text = String::from_utf8(percent_decode(&unquoted(value.as_bytes())).collect());
         attributes.insert(name, text.map_err(|_| Problem::bad_request(format!("the header ce-{name} is not UTF-8")))?);
     }
     Ok(serde_json::to_vec(&Structured { attributes, data }).map_err(Problem::bad_request)?.into())
 }
 
+/// HTTP lets a header's value stand in quotes, where a backslash escapes the next byte.
+fn unquoted(value: &[u8]) -> Vec<u8> {
+    let [b'"', inside @ .., b'"'] = value else { return value.to_vec() };
+    let bytes = inside.iter().copied();
+    bytes.batching(|rest| rest.next().and_then(|byte| if byte == b'\\' { rest.next() } else { Some(byte) })).collect()
+}
+
 #[derive(Serialize)]
 struct Structured<'a> {
     #[serde(flatten)]
-    attributes: BTreeMap<&'a str, Cow<'a, str>>,
+    attributes: BTreeMap<&'a str, String>,
     data: &'a RawValue,
 }
 
