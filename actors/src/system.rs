@@ -183,8 +183,13 @@ impl Agent {
 
     /// Whether a message could be answered right now.
     pub async fn readiness(&self) -> Result<(), Error> {
-        self.shared.check_open()?;
+        let open = self.shared.check_open();
+        if matches!(open, Err(Error::Stopping)) {
+            return open;
+        }
+        // A store that is away or full is also why no catalogue is loaded.
         let (version, ()) = tokio::try_join!(self.store().field(keys::SHOP, keys::VERSION), self.store().check_room())?;
+        open?;
         version.map(drop).ok_or(Error::NotReady)
     }
 

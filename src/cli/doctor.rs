@@ -10,8 +10,8 @@ use chrono::Utc;
 use faden_actors::ports::shop::Shop;
 use faden_actors::ports::store::Store;
 use faden_actors::store::keys;
-use faden_actors::store_health;
 use faden_actors::world::Head;
+use faden_actors::{ports, store_health};
 use faden_bdi::listing::Listing;
 use faden_text::language::Languages;
 use faden_text::search::language_of;
@@ -48,8 +48,10 @@ impl Report {
         if !self.add(name, answers, "Start Redis, or correct store.url.") {
             return false;
         }
-        match store.check_room().await {
-            Ok(()) => self.warnings.extend(store.usage().await.ok().flatten().and_then(store_health::shortage)),
+        // It writes nothing, and takes the way of all writes, which an ACL may deny.
+        let commit = store.commit(vec![ports::store::Write::EvenIfFull].into());
+        match tokio::try_join!(store.check_room(), commit) {
+            Ok(_) => self.warnings.extend(store.usage().await.ok().flatten().and_then(store_health::shortage)),
             Err(error) => drop(self.add("Writing", Err(error), "faden can store nothing until that is mended.")),
         }
         let lengths = tokio::try_join!(store.length(keys::QUEUE), store.length(keys::DEAD_LETTERS));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::daemon::{Daemon, answer, competitor, eventually, faden, stock};
+use crate::daemon::{ADMIN_TOKEN, Daemon, answer, competitor, eventually, faden, stock};
 use crate::product_file::{command, is};
 use crate::queue::units;
 use crate::redis_server::Redis;
@@ -66,6 +66,10 @@ async fn a_full_redis_is_foretold_and_told_takes_a_pause_and_is_freed_by_a_short
     let refused = answer(daemon.as_operator(Method::POST, "/v1/percepts").json(&stock("KAMM-42", 1))).await;
     assert_eq!((refused.0, daemon.status("/readyz").await), (503, 503));
     assert!(matches!(doctor(&settings), (false, text) if text.contains("Redis is full")));
+    let browser = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+    let login = browser.post(format!("{}/console/login", daemon.url)).body(format!("admin_token={ADMIN_TOKEN}"));
+    let login = login.header("content-type", "application/x-www-form-urlencoded").header("origin", &daemon.url);
+    assert_eq!(login.send().await.unwrap().status(), 303);
     assert_eq!(daemon.post("/v1/strategy/pause", &json!({})).await, json!({"paused": true, "open_commands": 0}));
     assert_eq!(running_discounts(&daemon).await, [Value::Null; 0]);
 
@@ -110,4 +114,12 @@ async fn a_redis_that_denies_info_serves_on_the_same_connections() {
     tokio::time::sleep(Duration::from_secs(3)).await;
     assert_eq!(info(&redis, "total_connections_received"), connections + 1);
     eventually("it is said once", async || (daemon.log().matches("denies INFO").count() == 1).then_some(())).await;
+}
+
+#[test]
+fn a_redis_that_denies_scripts_fails_the_doctor() {
+    let redis = Redis::start();
+    redis.run::<()>(("ACL", "SETUSER", "shop", "on", ">word", "~*", "+@all", "-@scripting"));
+    let url = format!("redis://shop:word@127.0.0.1:{}", redis.port);
+    assert!(matches!(doctor(&[("store.url", &url)]), (false, text) if text.contains("evalsha")));
 }

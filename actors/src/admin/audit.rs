@@ -103,6 +103,13 @@ impl AuditLog {
         note(&self.shared, by, action, subject).await
     }
 
+    /// Stores a login with its note, also in a full store: the console has the switch that pauses.
+    pub async fn log_in(&self, by: Author, login: [Write; 2]) -> Result<(), Error> {
+        let writes = Vec::from_iter([Write::EvenIfFull, entry(by, ActionKind::LogIn, None)].into_iter().chain(login));
+        self.shared.store().commit(writes.into()).await?;
+        Ok(())
+    }
+
     /// The latest first.
     pub async fn actions(&self, limit: usize) -> Result<Vec<Action>, Error> {
         let entries =

@@ -31,7 +31,7 @@ pub(super) async fn notice(shared: &Shared, head: &Head) -> Result<(), Error> {
     };
     if known.is_paused && !head.is_paused {
         urgent::request(shared, ShopEvent::Pause { paused: true }, None).await?;
-        loss += ". The strategy stays paused";
+        loss += ". The pause has been carried over";
     }
     tracing::error!("{loss}");
     *shared.loss.lock() = Some((Instant::now(), loss));

@@ -7,7 +7,7 @@ use actix_web::web::{Data, Form, Query};
 use actix_web::{HttpRequest, HttpResponse};
 use backon::{ConstantBuilder, Retryable};
 use cookie::{Cookie, CookieBuilder, SameSite};
-use faden_actors::admin::audit::{ActionKind, Author};
+use faden_actors::admin::audit::Author;
 use faden_actors::ports::store::{StoreError, Write};
 use faden_actors::random_hex;
 use faden_actors::store::keys;
@@ -43,10 +43,8 @@ pub(super) fn console_cookie<'c>(pair: (&'c str, &'c str), lifetime: Duration) -
 }
 
 pub(super) async fn remember(site: &Site, login: &Login, record: &str, by: Author) -> Result<(), Problem> {
-    site.agent.audit.note(by, ActionKind::LogIn, None).await?;
-    let writes = vec![Write::set(&login.key, keys::RECORD, record), Write::expire(&login.key, LOGIN_LIFETIME)];
-    site.agent.store().commit(writes.into()).await?;
-    Ok(())
+    let writes = [Write::set(&login.key, keys::RECORD, record), Write::expire(&login.key, LOGIN_LIFETIME)];
+    Ok(site.agent.audit.log_in(by, writes).await?)
 }
 
 /// Sets a cookie and leads on to `to`, but never out of the console.
