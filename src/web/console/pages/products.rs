@@ -275,27 +275,27 @@ fn rivals(request: &ConsoleRequest, product: &Product) -> Markup {
     let priced = product.rivals().iter().filter_map(|rival| Some((rival, rival.price()?)));
     let priced = priced.sorted_by_key(|(_, price)| price.value().amount).collect_vec();
     html! {
-           section.card {
-               h2 { (say!(l, "competitors")) }
-               @if priced.is_empty() { p.empty { (say!(l, "competitors-none")) } } @else {
-                   table {
-                       tr { th { (say!(l, "competitor")) } th.number { (say!(l, "price")) } }
-                       @for (rival, price) in priced {
-                           tr {
-                               td {
-                                   (rival.name()) @if let Some(sku) = rival.sku() { " (" (sku) ")" }
-                                   @if price.observed_at() < counts_since { " " span.badge { (say!(l, "competitor-outdated")) } }
-                                   @let report = rival.last_report().unwrap_or(price);
-    small { (time(report.observed_at())) " · " (report.source()) }
-                               }
-                               td.number {
-                                   (price.value())
-                                   small { (or_dash(product.price_of(rival.sku()).map(|ours| signed(-gap_percent(ours, *price.value()))))) }
-                               }
-                           }
-                       }
-                   }
-               }
-           }
-       }
+        section.card {
+            h2 { (say!(l, "competitors")) }
+            @if priced.is_empty() { p.empty { (say!(l, "competitors-none")) } } @else {
+                table {
+                    tr { th { (say!(l, "competitor")) } th.number { (say!(l, "price")) } }
+                    @for (rival, price) in priced {
+                        tr {
+                            td {
+                                (rival.name()) @if let Some(sku) = rival.sku() { " (" (sku) ")" }
+                                @if price.observed_at() < counts_since { " " span.badge { (say!(l, "competitor-outdated")) } }
+                                @let report = rival.last_report().unwrap_or(price);
+                                small { (time(report.observed_at())) " · " (report.source()) }
+                            }
+                            td.number {
+                                (price.value())
+                                small { (or_dash(product.price_of(rival.sku()).map(|ours| signed(-gap_percent(ours, *price.value()))))) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
 }
