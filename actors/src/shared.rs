@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use faden_bdi::belief::quotes::Quotes;
 use faden_bdi::belief::shop::ShopBeliefs;
@@ -70,8 +70,6 @@ pub(crate) struct Shared {
     pub worlds: watch::Receiver<Arc<World>>,
     /// The catalogue is loaded.
     pub is_ready: AtomicBool,
-    /// When the store was last found to have lost data, and what it was.
-    pub loss: Mutex<Option<(Instant, String)>>,
     pub stopping: CancellationToken,
     /// Turns and what follows them, which a shutdown waits for.
     pub work: TaskTracker,
@@ -90,7 +88,6 @@ impl Shared {
             faq: Mutex::new(deps.faq.clone().into()),
             worlds,
             is_ready: AtomicBool::new(false),
-            loss: Mutex::default(),
             stopping: CancellationToken::new(),
             work: TaskTracker::new(),
             runtime: Handle::current(),

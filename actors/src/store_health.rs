@@ -3,8 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::ports::store::{Store, StoreError};
+use crate::Error;
+use crate::ports::store::{Store, StoreError, Write};
 use crate::shared::Shared;
+use crate::store::keys;
+use crate::store::record::{decode_some, encode};
 use crate::supervision::Component;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -21,6 +24,18 @@ pub fn shortage(usage: f64) -> Option<String> {
     })
 }
 
+/// In the store, so that `faden doctor` and a replica that starts later learn of it.
+pub(crate) async fn note_loss(store: &dyn Store, loss: &str) -> Result<(), Error> {
+    let note = Write::set(keys::LOSS, keys::RECORD, encode(&loss));
+    store.commit(vec![Write::EvenIfFull, note, Write::expire(keys::LOSS, LOSS_SHOWN_FOR)].into()).await?;
+    Ok(())
+}
+
+/// What the store was found to have lost within the last hour.
+pub async fn recent_loss(store: &dyn Store) -> Result<Option<String>, Error> {
+    decode_some(store.field(keys::LOSS, keys::RECORD).await?)
+}
+
 pub(crate) async fn is_short_of_room(store: &dyn Store) -> bool {
     store.check_room().await.is_err_and(|error| error.is_full())
         || store.usage().await.is_ok_and(|usage| usage.and_then(shortage).is_some())
@@ -35,7 +50,8 @@ pub(crate) async fn run(shared: Arc<Shared>) {
         }
         let full = store.check_room().await.err().filter(StoreError::is_full);
         monitor.report("memory", full.map(|error| error.0).or_else(|| shortage(usage?)));
-        let loss = shared.loss.lock().clone().filter(|(at, _)| at.elapsed() < LOSS_SHOWN_FOR);
-        monitor.report("loss", loss.map(|(_, loss)| loss));
+        if let Ok(loss) = recent_loss(store.as_ref()).await {
+            monitor.report("loss", loss);
+        }
     }
 }

@@ -54,6 +54,7 @@ impl Report {
             Ok(_) => self.warnings.extend(store.usage().await.ok().flatten().and_then(store_health::shortage)),
             Err(error) => drop(self.add("Writing", Err(error), "faden can store nothing until that is mended.")),
         }
+        self.warnings.extend(store_health::recent_loss(store).await.ok().flatten());
         let lengths = tokio::try_join!(store.length(keys::QUEUE), store.length(keys::DEAD_LETTERS));
         let lengths = lengths.map(|(waiting, dead)| format!("{waiting} events wait, and {dead} are dead letters"));
         self.add(

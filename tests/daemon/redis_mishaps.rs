@@ -100,6 +100,10 @@ async fn an_emptied_redis_is_named_and_the_pause_holds() {
         true
     );
     is(&daemon, "degraded").await;
+    let (_, report) = doctor(&[("store.url", &redis.url)]);
+    assert!(report.contains("warn  Redis has been emptied"), "{report}");
+    daemon.stop().await;
+    is(&Daemon::start(&[("store.url", &redis.url)]).await, "degraded").await;
 }
 
 #[tokio::test]

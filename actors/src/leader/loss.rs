@@ -1,14 +1,13 @@
 //! Noticing that the store has been emptied, or set back to an earlier state.
 
 use std::sync::atomic::Ordering;
-use std::time::Instant;
 
 use faden_bdi::percept::ShopEvent;
 
 use super::urgent;
-use crate::Error;
 use crate::shared::Shared;
 use crate::world::Head;
+use crate::{Error, store_health};
 
 /// Compares the stored `head` with the one known here. The pause is all that is carried over.
 pub(super) async fn notice(shared: &Shared, head: &Head) -> Result<(), Error> {
@@ -34,6 +33,5 @@ pub(super) async fn notice(shared: &Shared, head: &Head) -> Result<(), Error> {
         loss += ". The pause has been carried over";
     }
     tracing::error!("{loss}");
-    *shared.loss.lock() = Some((Instant::now(), loss));
-    Ok(())
+    store_health::note_loss(shared.store().as_ref(), &loss).await
 }

@@ -239,7 +239,7 @@ impl FromStr for EntryId {
     }
 }
 
-impl dyn Store {
+impl dyn Store + '_ {
     pub async fn field(&self, key: &str, field: &str) -> Result<Option<Bytes>, StoreError> {
         Ok(self.fields(&[(key, field)]).await?.pop().flatten())
     }

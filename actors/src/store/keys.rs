@@ -17,6 +17,7 @@ pub const JOURNAL: &str = "faden:journal";
 pub const REPEATS: &str = "faden:repeats";
 pub const URGENT: &str = "faden:urgent";
 pub const DELISTING_CONFIRMED: &str = "faden:delisting-confirmed";
+pub const LOSS: &str = "faden:loss";
 pub const ENDED: &str = "faden:ended";
 pub const SEEN: &str = "faden:seen";
 pub const UNREAD: &str = "faden:unread";
