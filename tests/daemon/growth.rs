@@ -2,7 +2,8 @@
 
 use chrono::{TimeDelta, Utc};
 use faden_actors::ports::store::{EntryId, Take};
-use faden_actors::store::journal::{self, ShopEntry};
+use faden_actors::store::journal::{self, ShopEntry, ShopStep};
+use faden_bdi::percept::ShopEvent;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
@@ -39,6 +40,27 @@ async fn a_repeated_figure_is_kept_nowhere_and_still_outdates_an_older_one_on_an
 }
 
 #[tokio::test]
+async fn a_price_that_only_renews_its_age_is_journaled_without_its_id() {
+    let redis = Redis::start();
+    let daemon = Daemon::start(&[("store.url", &redis.url)]).await;
+    let mut offers = ["320.00", "320.00", "321.00"].map(|amount| competitor("KAMM", amount));
+    for (offer, days_ago) in offers.iter_mut().zip([2, 1, 0]) {
+        offer["time"] = json!(Utc::now() - TimeDelta::days(days_ago));
+        daemon.observe(offer.clone()).await;
+    }
+    let steps = entries(&redis).await.into_iter().flatten();
+    let ids = steps.filter(|it| matches!(it.percept.content, ShopEvent::CompetitorPrice { .. })).map(|it| it.event_id);
+    assert_eq!(json!(ids.collect::<Vec<_>>()), json!([offers[0]["id"], null, offers[2]["id"]]));
+}
+
+/// The steps of each commit in the shop's journal.
+async fn entries(redis: &Redis) -> Vec<Vec<ShopStep>> {
+    let all = journal::of_shop(crate::store::open(&redis.url).as_ref(), EntryId::MIN, Take::First(usize::MAX)).await;
+    let steps = |(_, entry)| if let ShopEntry::Steps(steps) = entry { Some(steps) } else { None };
+    all.unwrap().into_iter().filter_map(steps).collect()
+}
+
+#[tokio::test]
 async fn a_session_about_wide_products_is_small_and_replays() {
     let size = async |variants| {
         let (redis, file) = (Redis::start(), one_category(6, variants, long_tailed));
@@ -69,15 +91,10 @@ async fn a_pause_ends_discounts_at_once_and_many_steers_in_several_commits() {
     daemon.post("/v1/strategy/pause", &json!({})).await;
     assert_eq!(daemon.get("/v1/status").await["discounts"], 0);
     eventually("no steer is left", async || (daemon.get("/v1/status").await["steers"] == 0).then_some(())).await;
-    let entries =
-        journal::of_shop(crate::store::open(&redis.url).as_ref(), EntryId::MIN, Take::First(usize::MAX)).await;
-    let ended = entries.unwrap().into_iter().map(|(_, entry)| match entry {
-        ShopEntry::Steps(steps) => {
-            steps.iter().flat_map(|it| &it.decision.status_changes).filter(|it| !it.to.is_open()).count()
-        }
-        _ => 0,
-    });
-    assert!(ended.max().is_some_and(|most| (1000..=2500).contains(&most)));
+    let ended = |steps: Vec<ShopStep>| {
+        steps.iter().flat_map(|it| &it.decision.status_changes).filter(|it| !it.to.is_open()).count()
+    };
+    assert!(entries(&redis).await.into_iter().map(ended).max().is_some_and(|most| (1000..=2500).contains(&most)));
     assert!(faden(&settings).arg("replay").output().unwrap().status.success());
 }
 

@@ -30,12 +30,13 @@ async fn a_large_entry_is_packed_and_reads_back_whole() {
 
 #[tokio::test]
 async fn a_packed_entry_that_is_cut_off_is_named() {
-    let store = store::open("memory");
-    let fields = vec![("packed", vec![0, 1, 0, 0, 0xf0])];
-    let writes = vec![Write::Append { log: keys::JOURNAL.into(), id: "5-1".parse().ok(), fields, keep: None }];
-    store.commit(Transaction { guards: Vec::new(), writes }).await.unwrap();
-    let error = journal::of_shop(store.as_ref(), EntryId::MIN, Take::First(1)).await.unwrap_err();
-    assert!(error.to_string().contains("5-1 is damaged"), "{error}");
+    for field in [("packed", vec![0, 1, 0, 0, 0xf0]), ("zstd", vec![0x28, 0xb5, 0x2f, 0xfd, 0])] {
+        let (store, fields) = (store::open("memory"), vec![field]);
+        let writes = vec![Write::Append { log: keys::JOURNAL.into(), id: "5-1".parse().ok(), fields, keep: None }];
+        store.commit(Transaction { guards: Vec::new(), writes }).await.unwrap();
+        let error = journal::of_shop(store.as_ref(), EntryId::MIN, Take::First(1)).await.unwrap_err();
+        assert!(error.to_string().contains("5-1 is damaged"), "{error}");
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

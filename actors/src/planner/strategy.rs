@@ -1,6 +1,6 @@
 //! The shop's intentions: reconsidering them after a batch of revisions.
 
-use faden_bdi::belief::Verdict;
+use faden_bdi::belief::{Verdict, Why};
 use faden_bdi::percept::ShopEvent;
 use faden_bdi::reconsider::strategy::Strategy;
 use faden_bdi::step::shop::Step;
@@ -43,7 +43,10 @@ fn deliberate(job: Deliberate, mut strategy: Strategy, deps: &Dependencies) -> S
             let sku = percept.content.subject().and_then(|subject| before.resolve(subject)?.1);
             let known = revision.product.as_ref().and_then(|id| before.product(id.as_str()));
             let repeats = known.map(|product| product.repeats_after(percept, sku)).unwrap_or_default();
-            let (event_id, percept, revision) = (event_id.clone(), percept.clone(), revision.clone());
+            // A random id would be most of a compressed step that only renews a figure's age.
+            let is_renewal = revision.verdict == Verdict::Unchanged(Why::SameValue) && decision.changed.is_empty();
+            let event_id = event_id.clone().filter(|_| !is_renewal);
+            let (percept, revision) = (percept.clone(), revision.clone());
             archive.add(ShopStep { number, now, event_id, percept, repeats, revision, decision }, [before, beliefs]);
         }
     }

@@ -27,8 +27,11 @@ use crate::ports::store::{Bytes, Entry, EntryId, Store, Take};
 
 /// The field of a log entry that holds its record.
 pub const RECORD: &str = "record";
-/// Stands for `RECORD` in a large entry of the shop's journal: the same bytes, as an LZ4 block behind its length.
-const PACKED: &str = "packed";
+/// Stands for `RECORD` in a large entry of the shop's journal: the same bytes, compressed with Zstandard.
+const ZSTD: &str = "zstd";
+/// Formats 1 and 2 have an LZ4 block behind its length instead, which is twice as large.
+const LZ4: &str = "packed";
+const ZSTD_LEVEL: i32 = 1;
 /// A smaller entry would gain little, and stays readable with `redis-cli`.
 const PACK_FROM_BYTES: usize = 16 << 10;
 const SESSION_ENTRIES_A_READ: usize = 16;
@@ -54,7 +57,7 @@ impl ShopEntry {
     pub(crate) fn as_field(&self) -> (&'static str, Bytes) {
         match encode(self) {
             record if record.len() < PACK_FROM_BYTES => (RECORD, record),
-            record => (PACKED, lz4_flex::compress_prepend_size(&record)),
+            record => (ZSTD, zstd::bulk::compress(&record, ZSTD_LEVEL).expect("any bytes can be compressed")),
         }
     }
 }
@@ -63,7 +66,7 @@ impl ShopEntry {
 pub struct ShopStep {
     pub number: u64,
     pub now: Time,
-    /// The `id` of the CloudEvent.
+    /// The `id` of the CloudEvent, unless it changed neither a value nor an intention.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(rename = "event")]
     pub event_id: Option<String>,
@@ -171,9 +174,10 @@ pub(crate) fn records<T: DeserializeOwned>(entries: Vec<Entry>) -> Result<Vec<(E
 
 /// An entry's record, not yet decoded.
 pub fn record_of(entry: &Entry) -> Result<Cow<'_, [u8]>, Error> {
-    let unpacked = || Some(lz4_flex::decompress_size_prepended(entry.field(PACKED)?).ok()?.into());
+    let of_zstd = || Some(zstd::decode_all(entry.field(ZSTD)?).ok()?.into());
+    let of_lz4 = || Some(lz4_flex::decompress_size_prepended(entry.field(LZ4)?).ok()?.into());
     let damaged = || Error::Unreadable(format!("the journal entry {} is damaged", entry.id));
-    entry.field(RECORD).map(Cow::from).or_else(unpacked).ok_or_else(damaged)
+    entry.field(RECORD).map(Cow::from).or_else(of_zstd).or_else(of_lz4).ok_or_else(damaged)
 }
 
 /// A session's step as it is stored. The offers are most of it, so they are left out where they repeat.

@@ -47,7 +47,9 @@ async fn daily_competitor_prices() {
     let rig = Rig::start(&file).await;
     let day = |days_ago: i64| {
         let offer = move |product: usize| {
-            let mut offer = competitor(&format!("P{product}"), "320.00");
+            let mut offer = competitor(&format!("P{product}"), &format!("{}.90", 310 + product * 37 % 200));
+            // As long as a UUID.
+            offer["id"] = faden_actors::random_hex(16).into();
             offer["time"] = json!(Utc::now() - TimeDelta::days(days_ago));
             offer.to_string()
         };
