@@ -53,6 +53,19 @@ fn a_sku_or_gtin_finds_its_product_alone() {
 }
 
 #[test]
+fn a_number_that_the_shop_lacks_finds_none_that_starts_alike() {
+    let shop = Shop::of(
+        "id,item_group_id,title,description,price,size\nSW2002.1,SW2002,Schürze,,39,SW2002.1\n\
+         SW2002.2,SW2002,Schürze,,39,SW2002.2\nSW2004,,Deckel,Passt auf SW1999,9,\n",
+    );
+    for text in ["SW2003", "Leg SW2003 in den Warenkorb"] {
+        let reply = shop.chat("de").say(text);
+        assert!(cards(&reply).is_empty() && reply.text.contains("«SW2003»"), "{text}: {}", reply.text);
+    }
+    assert_eq!(cards(&shop.chat("de").say("SW1999")), ["SW2004"]);
+}
+
+#[test]
 fn a_denied_quality_is_no_match_and_is_found_by_its_denial() {
     let shop = Shop::of(OUTDOOR);
     assert!(!shop.search("wasserdicht").contains(&"ALP".to_owned()));

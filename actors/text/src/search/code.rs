@@ -56,3 +56,11 @@ pub(crate) fn scan(text: &str, beliefs: &ShopBeliefs) -> Option<Coded> {
     };
     fitting(&is_whole).or_else(|| fitting(&is_start))
 }
+
+/// Whether some SKU is these letters and then a digit. It may read every variant.
+pub(crate) fn is_prefix(letters: &str, beliefs: &ShopBeliefs) -> bool {
+    let variants = beliefs.products().flat_map(|product| product.variants());
+    variants
+        .filter_map(|variant| variant.sku().as_str().split_at_checked(letters.len()))
+        .any(|(start, rest)| start.eq_ignore_ascii_case(letters) && rest.starts_with(char::is_numeric))
+}

@@ -120,7 +120,7 @@ pub(super) fn tag<'a>(
         }
         at += length;
         tagger.titled = tag.as_ref().filter(|tag| tag.sort == Sort::Word).map(|_| plain[at - 1].text.clone());
-        tagger.tags.extend(tag.map(|tag| Tag { goods, name, span, ..tag }));
+        tagger.tags.extend(tag.map(|tag| Tag { goods: goods.max(tag.goods), name, span, ..tag }));
     }
     tagger.tags
 }
@@ -143,6 +143,7 @@ impl<'a> Tagger<'a, '_> {
                 let found = self
                     .code(tokens)
                     .or_else(|| self.model_name(tokens))
+                    .or_else(|| self.unknown_code(tokens))
                     .or_else(|| dimensions(tokens, self.matcher))
                     .or_else(|| self.figure(tokens));
                 let (length, tag) = found.unwrap_or_else(|| self.phrase(tokens));
@@ -193,6 +194,23 @@ impl<'a> Tagger<'a, '_> {
         let name = is_glued.then(|| format!("{}{}", letters.text, digits.text))?;
         let is_titled = self.matcher.vocabulary().has(&name, &[Field::Title]);
         is_titled.then(|| (2, Tag { values: self.values(&tokens[..2]), ..Tag::new(Sort::Word, name) }))
+    }
+
+    /// A number that starts like the shop's SKUs and is none. Its letters alone would find other products.
+    fn unknown_code(&mut self, tokens: &[Token]) -> Option<(usize, Tag<'a>)> {
+        let [letters, digits, ..] = tokens else { return None };
+        let is_glued = letters.shape == Shape::Word && digits.is_glued && digits.text.starts_with(char::is_numeric);
+        let name = is_glued.then(|| format!("{}{}", letters.text, digits.text)).filter(|it| code::may_be_loose(it))?;
+        let is_known = self.meaning(Some(letters)).is_some()
+            || self.matcher.vocabulary().has(&letters.text, &[Field::Title, Field::Brand, Field::Category]);
+        if is_known || self.code_scans >= MAX_CODE_SCANS {
+            return None;
+        }
+        self.code_scans += 1;
+        let is_strange = self.matcher.concepts(std::slice::from_ref(&name)).iter().all(|it| it.hits.is_empty());
+        let values = self.values(&tokens[..2]);
+        let tag = Tag { folded: name, is_strange, goods: 1.0, values, ..self.word(&tokens[..2]) };
+        code::is_prefix(&letters.text, self.beliefs).then_some((2, tag))
     }
 
     fn figure(&self, tokens: &[Token]) -> Option<(usize, Tag<'a>)> {
